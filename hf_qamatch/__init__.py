@@ -1,0 +1,35 @@
+"""Tell which replies really answer a question."""
+
+from typing import TYPE_CHECKING
+
+from ._lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from .inference.matcher import Matcher, RankedAnswer
+    from .models.configuration_bgmn import BGMNConfig
+    from .models.configuration_omm import OMMConfig
+    from .models.encoding import TruncationWarning
+    from .models.modeling_bgmn import BGMNForSequenceClassification
+    from .models.modeling_omm import OMMForSequenceClassification
+
+__version__ = "0.1.0.dev0"
+__all__ = [
+    "BGMNConfig",
+    "BGMNForSequenceClassification",
+    "Matcher",
+    "OMMConfig",
+    "OMMForSequenceClassification",
+    "RankedAnswer",
+    "TruncationWarning",
+]
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        ".inference.matcher": ["Matcher", "RankedAnswer"],
+        ".models.configuration_bgmn": ["BGMNConfig"],
+        ".models.configuration_omm": ["OMMConfig"],
+        ".models.encoding": ["TruncationWarning"],
+        ".models.modeling_bgmn": ["BGMNForSequenceClassification"],
+        ".models.modeling_omm": ["OMMForSequenceClassification"],
+    },
+)

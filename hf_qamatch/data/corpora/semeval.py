@@ -1,0 +1,132 @@
+"""SemEval Task 3, subtask A: comments in threads of the Qatar Living forum."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from ..sources import File, file_format, open_bytes, read_fields
+from ..table import join_question
+from .builder import CorpusBuilder, Row
+
+# The 2016 gold files tell only whether a comment is good.
+RELEVANCY = {"true": "Good", "false": "Bad"}
+
+
+class SemEvalBuilder(CorpusBuilder):
+    """Reads XML files, and gold files for the labels that the XML hides as "?"."""
+
+    LABELS = ("Good", "Potential", "Bad")
+    ALIASES = dict.fromkeys(["Dialogue", "Not English", "Other"], "Bad") | {
+        "PotentiallyUseful": "Potential"
+    }
+
+    def comments(self, root: Element) -> Iterator[Row]:
+        raise NotImplementedError
+
+    def read(self, files: list[File]) -> Iterator[Row]:
+        gold: dict[str | None, str] = {}
+        for file in files:
+            if file_format(file) != ".xml":
+                for *ids, label in read_fields(file, 2, 5):
+                    gold[ids[0] if len(ids) == 1 else ids[1]] = RELEVANCY.get(label, label)
+        for file in files:
+            if file_format(file) == ".xml":
+                for row in self.comments(_parse(file)):
+                    hidden = row.label in (None, "?")
+                    yield replace(row, label=gold.get(row.answer_id)) if hidden else row
+
+
+class SemEval2015(SemEvalBuilder):
+    CORPUS = "semeval2015"
+    HOME = "http://alt.qcri.org/semeval2015/task3/"
+    TERMS = "Free for general research use. Labels: Nakov et al. 2015, SemEval-2015 Task 3."
+    FILES = {  # noqa: RUF012
+        "train": [r"CQA-QL-train\.xml"],
+        "validation": [(r"CQA-QL-devel\.xml", r"CQA-QL-devel-input\.xml"), r".*-devel-gold\.txt"],
+        "test": [
+            (r"CQA-QL-test\.xml", r"test_task3_English\.xml", r"CQA-QL-test-input\.xml"),
+            r"CQA-QL-test-gold\.txt",
+        ],
+    }
+
+    def comments(self, root: Element) -> Iterator[Row]:
+        for thread in root.iter("Question"):
+            question = join_question([_text(thread, "QSubject"), _text(thread, "QBody")])
+            for comment in thread.iter("Comment"):
+                yield Row(
+                    question,
+                    _text(comment, "CBody"),  # CSubject mostly repeats the body or the question.
+                    comment.get("CGOLD"),
+                    thread.get("QID"),
+                    comment.get("CID"),
+                    thread.get("QUSERID"),
+                    comment.get("CUSERID"),
+                )
+
+
+def _release_files(stem: str) -> tuple[str, ...]:
+    return tuple(rf"{stem}{end}\.xml" for end in ("-subtaskA", "", "-subtaskA-input", "-input"))
+
+
+class SemEval2016(SemEvalBuilder):
+    CORPUS = "semeval2016"
+    HOME = "http://alt.qcri.org/semeval2016/task3/"
+    TERMS = "Free for general research use. Labels: Nakov et al. 2016, SemEval-2016 Task 3."
+    # The release's reformatted 2015 files are left out: the one named "train" can hold 2015's test.
+    FILES = {  # noqa: RUF012
+        "train": [_release_files(r"SemEval2016-Task3-CQA-QL-train-part\d")],
+        "validation": [_release_files("SemEval2016-Task3-CQA-QL-dev")],
+        "test": [
+            _release_files("SemEval2016-Task3-CQA-QL-test"),
+            r"SemEval2016.*test.*subtaskA\.relevancy",
+        ],
+    }
+
+    def comments(self, root: Element) -> Iterator[Row]:
+        for thread in root.iter("Thread"):
+            asked = thread.find("RelQuestion")
+            if asked is None or thread.get("SubtaskA_Skip_Because_Same_As_RelQuestion_ID"):
+                continue
+            question = join_question([_text(asked, "RelQSubject"), _text(asked, "RelQBody")])
+            for comment in thread.iter("RelComment"):
+                yield Row(
+                    question,
+                    _text(comment, "RelCText") or _text(comment, "RelCBody"),
+                    comment.get("RELC_RELEVANCE2RELQ"),
+                    asked.get("RELQ_ID"),
+                    comment.get("RELC_ID"),
+                    asked.get("RELQ_USERID"),
+                    comment.get("RELC_USERID"),
+                )
+
+
+class SemEval2017(SemEval2016):
+    """2016's training and development threads, with a new test set."""
+
+    CORPUS = "semeval2017"
+    HOME = "http://alt.qcri.org/semeval2017/task3/"
+    TERMS = "Free for general research use. Labels: Nakov et al. 2017, SemEval-2017 Task 3."
+    FILES = SemEval2016.FILES | {
+        "test": [
+            _release_files("SemEval2017-task3-(English|CQA-QL)-test"),
+            r"SemEval2017.*test.*subtaskA\.relevancy",
+        ]
+    }
+
+    @classmethod
+    def recognises(cls, files: list[File]) -> bool:
+        return "test" in cls.find(files)
+
+
+def _parse(file: File) -> Element:
+    with open_bytes(file) as stream:
+        try:
+            return ElementTree.parse(stream).getroot()
+        except ElementTree.ParseError as error:
+            raise ValueError(f"{file.name} is not valid XML: {error}.") from None
+
+
+def _text(element: Element, child: str) -> str:
+    found = element.find(child)
+    return "" if found is None else "".join(found.itertext()).strip()

@@ -1,0 +1,106 @@
+"""Users' files, read as columns of the values that they hold: no cell's type is guessed."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from .sources import File, file_format, open_bytes, read_lines
+
+Cells = dict[str, list[Any]]  # each column's values, by its name
+FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
+
+csv.field_size_limit(2**31 - 1)  # An overlong text is refused later, with its row.
+
+
+def read_cells(file: File) -> Cells:
+    match file_format(file):
+        case ".csv" | ".tsv":
+            return _read_delimited(file)
+        case ".json":
+            return _from_records(_parse_json("".join(read_lines(file)), file, 1), file)
+        case ".jsonl":
+            return _from_records(list(read_json_lines(file)), file)
+        case ".parquet":
+            from pyarrow import parquet
+
+            with open_bytes(file) as stream:
+                return parquet.read_table(stream).to_pydict()
+    raise ValueError(f"{file.name} is not a table: use one of {', '.join(FORMATS)}.")
+
+
+def read_json_lines(file: File) -> Iterator[Any]:
+    for number, line in enumerate(read_lines(file), start=1):
+        if line.strip():
+            yield _parse_json(line.rstrip(), file, number)
+
+
+def _parse_json(text: str, file: File, first_line: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise ValueError(f"{file.name}, line {line}: not valid JSON ({error.msg}).") from None
+
+
+def _from_records(records: Any, file: File) -> Cells:
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise ValueError(f"{file.name} must hold one JSON object for each pair.")
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def _read_delimited(file: File) -> Cells:
+    lines = list(read_lines(file))
+    header = next((line for line in lines if line.strip()), None)
+    if header is None:
+        raise ValueError(f"{file.name} is empty.")
+    delimiter = max("\t,;|", key=lambda mark: len(next(csv.reader([header], delimiter=mark))))
+    if delimiter != "\t":
+        return _to_cells(_split(lines, file, delimiter, csv.QUOTE_MINIMAL), file)
+
+    # Spreadsheets quote a TSV's fields; most other programs do not, and their quotes are text.
+    plain = _split(lines, file, delimiter, csv.QUOTE_NONE)
+    one_row_a_line = len({len(row) for row in plain.values()}) == 1
+    try:
+        quoted = _split(lines, file, delimiter, csv.QUOTE_MINIMAL)
+    except ValueError:
+        return _to_cells(plain, file)
+    return _to_cells(plain if one_row_a_line and len(quoted) < len(plain) else quoted, file)
+
+
+def _split(lines: list[str], file: File, delimiter: str, quoting: Any) -> dict[int, list[str]]:
+    """The rows that are not blank, by the number of their first line."""
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)
+    rows, line = {}, 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                rows[line] = row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"{file.name}, line {line}: a quote is out of place ({error}).") from None
+    return rows
+
+
+def _to_cells(rows: dict[int, list[str]], file: File) -> Cells:
+    if not rows:
+        raise ValueError(f"{file.name} is empty.")
+    header_line = min(rows)
+    header = rows.pop(header_line)
+    for line, row in rows.items():
+        if len(row) < len(header) or any(row[len(header) :]):
+            raise ValueError(
+                f"{file.name}, line {line}: {len(row)} fields, but the header on line "
+                f"{header_line} has {len(header)}. The header must be the first row, and text "
+                "that holds the separator must be in quotes."
+            )
+    columns = [(name, [row[i] for row in rows.values()]) for i, name in enumerate(header)]
+    columns = [(name, values) for name, values in columns if name or any(values)]
+    for name, count in Counter(name for name, _ in columns).items():
+        if count > 1:
+            raise ValueError(
+                f"{file.name}: the header on line {header_line} has {count} columns named {name!r}."
+            )
+    return dict(columns)

@@ -1,0 +1,52 @@
+"""Accuracy, precision, recall and F1, as SemEval-2015's scorer defines them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def f1_scores(confusion: NDArray[Any]) -> NDArray[np.float64]:
+    """[..., true, predicted] -> [..., labels]. A label that never occurs scores zero."""
+    hits = confusion.diagonal(axis1=-2, axis2=-1)
+    return _ratio(2 * hits, confusion.sum(axis=-1) + confusion.sum(axis=-2))
+
+
+def classification_metrics(
+    predictions: ArrayLike, references: ArrayLike, labels: Sequence[str]
+) -> dict[str, Any]:
+    """Score label indices. The confusion matrix has a row for each true label.
+
+    Macro-F1 averages over the labels that are true or predicted at least once.
+    """
+    predicted, true = np.asarray(predictions), np.asarray(references)
+    if predicted.shape != true.shape or not true.size:
+        raise ValueError(f"Cannot score {predicted.size} predictions against {true.size} labels.")
+    for ids in (predicted, true):
+        if ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= len(labels):
+            raise ValueError(f"Label indices must be whole numbers from 0 to {len(labels) - 1}.")
+    confusion = np.zeros((len(labels), len(labels)), np.int64)
+    np.add.at(confusion, (true, predicted), 1)
+    hits, support, chosen = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    f1 = f1_scores(confusion)
+    per_class = {
+        "precision": _ratio(hits, chosen),
+        "recall": _ratio(hits, support),
+        "f1": f1,
+        "support": support,
+    }
+    return {
+        "accuracy": float(hits.sum() / true.size),
+        "macro_f1": float(f1[support + chosen > 0].mean()),
+        "per_class": {
+            label: {name: values[i].item() for name, values in per_class.items()}
+            for i, label in enumerate(labels)
+        },
+        "labels": list(labels),
+        "confusion_matrix": confusion.tolist(),
+    }
+
+
+def _ratio(part: NDArray[Any], whole: NDArray[Any]) -> NDArray[np.float64]:
+    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)

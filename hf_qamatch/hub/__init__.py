@@ -1,0 +1,1 @@
+"""What a checkpoint needs on the Hugging Face Hub."""

@@ -1,0 +1,1 @@
+"""Scoring and ranking with a trained model."""

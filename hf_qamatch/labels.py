@@ -1,0 +1,49 @@
+"""Labels are matched by name, never by position."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .models.batching import Ints
+
+POSITIVE_NAMES = {"good", "matching"}
+POSITIVE_OF_TWO = {"1": "0", "true": "false", "yes": "no"}
+
+
+def label_name(value: object) -> str | None:
+    """A cell's label as text, or None if it has none. The number 1.0 is the label "1"."""
+    if isinstance(value, float) and (value != value or value.is_integer()):
+        value = None if value != value else int(value)
+    return None if value is None else str(value).strip() or None
+
+
+def distinct_labels(names: Sequence[str]) -> list[str]:
+    """Each label once, in its first spelling, sorted without regard to case."""
+    spellings = {name.casefold(): name for name in reversed(names)}
+    return [spellings[key] for key in sorted(spellings)]
+
+
+def label_ids(names: Sequence[str], labels: Sequence[str]) -> Ints:
+    """Each name's index among `labels`, whatever its case."""
+    index = {label.casefold(): i for i, label in enumerate(labels)}
+    for row, name in enumerate(names, start=1):
+        if name.casefold() not in index:
+            raise ValueError(
+                f"Row {row} has the label {name!r}, which is not one of: {', '.join(labels)}."
+            )
+    return np.array([index[name.casefold()] for name in names], np.int64)
+
+
+def positive_label(labels: Sequence[str], asked: str | None = None) -> str | None:
+    """The label that means "answers the question": `asked`, or else one that plainly does."""
+    spellings = {label.casefold(): label for label in labels}
+    if asked is not None:
+        if asked.casefold() not in spellings:
+            raise ValueError(f"The positive label {asked!r} is not one of: {', '.join(labels)}.")
+        return spellings[asked.casefold()]
+    plain = [
+        label
+        for key, label in spellings.items()
+        if key in POSITIVE_NAMES or spellings.keys() == {key, POSITIVE_OF_TWO.get(key)}
+    ]
+    return plain[0] if len(plain) == 1 else None

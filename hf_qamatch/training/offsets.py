@@ -1,0 +1,40 @@
+"""Class offsets: a shift of each label's logit, fitted on dev.
+
+Class weights make rare labels learnable, but leave the model predicting them too often.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..evaluation.classification import f1_scores
+from ..models.batching import Ints
+
+STEPS = np.array(sorted(np.linspace(-2, 2, 41), key=abs))  # Of equally good steps, the smallest.
+SOFTNESS = 0.15  # In logits. Near-ties count for both labels, so single dev rows decide little.
+MAX_ROWS = 20_000
+
+
+def fit_offsets(
+    logits: NDArray[Any],  # [pairs, labels]
+    labels: Ints,  # [pairs]
+) -> NDArray[np.float32]:  # [labels]
+    """Maximise macro-F1 plus accuracy, one label at a time. A label that dev lacks keeps zero."""
+    rows = np.random.default_rng(0).permutation(len(labels))[:MAX_ROWS]
+    logits, identity = logits[rows], np.eye(logits.shape[1])
+    truth, present = identity[labels[rows]], np.unique(labels[rows])
+
+    def quality(offsets: NDArray[Any]) -> float:
+        shifted = (logits + offsets) / SOFTNESS
+        votes = np.exp(shifted - shifted.max(axis=1, keepdims=True))
+        confusion = truth.T @ (votes / votes.sum(axis=1, keepdims=True))
+        return round(f1_scores(confusion)[present].mean() + confusion.trace() / len(rows), 4)
+
+    offsets = np.zeros(len(identity))
+    if len(present) < 2:  # Always predicting the one label would look perfect.
+        return offsets.astype(np.float32)
+    for _ in range(3):
+        for label in present:
+            offsets = max(offsets + STEPS[:, None] * identity[label], key=quality)
+    return offsets.astype(np.float32)
