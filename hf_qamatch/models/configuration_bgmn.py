@@ -19,6 +19,3 @@ class BGMNConfig(QAMatchConfig):
         super().check()
         self._require_counts("attention_size", "classifier_size", "hops")
         self._require_choice("direction", "both", "question_to_answer", "answer_to_question")
-
-
-BGMNConfig.register_for_auto_class()

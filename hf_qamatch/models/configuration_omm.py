@@ -25,6 +25,3 @@ class OMMConfig(QAMatchConfig):
         super().check()
         self._require_counts("perspectives", "clause_hidden_size", "max_clauses")
         self._require_choice("word_pooling", "joint", "separate")
-
-
-OMMConfig.register_for_auto_class()

@@ -11,6 +11,7 @@ class QAMatchConfig(PreTrainedConfig):
     """The front end's settings. `docs/models.md` describes every field."""
 
     model_class: ClassVar[str]  # as "module.Class" within the checkpoint
+    _auto_class = "AutoConfig"  # Saving then copies this code into the checkpoint.
     keys_to_ignore_at_inference: ClassVar[list[str]] = ["attentions"]
 
     format_version: int = FORMAT_VERSION

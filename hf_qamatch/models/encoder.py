@@ -79,13 +79,23 @@ class WordTable(nn.Module):
             self.weight = nn.Parameter(weight)
 
 
-class TextEncoder(nn.Module):
-    """BGMN's equations 1 and 2, and OMM's 1 to 4. Questions and answers share the weights."""
-
+class WordEncoder(nn.Module):
     def __init__(self, config: QAMatchConfig) -> None:
         super().__init__()
         self.words = WordTable(config)
         self.dropout = nn.Dropout(config.embedding_dropout)
+
+    def look_up(self, tokens: Ints) -> tuple[Tensor, Ints]:
+        """The vectors of the distinct ids [distinct, embedding_size], and each token's row."""
+        distinct, rows = np.unique(tokens, return_inverse=True)
+        return self.dropout(take(self.words.weight, distinct)), rows
+
+
+class TextEncoder(WordEncoder):
+    """BGMN's equations 1 and 2, and OMM's 1 to 4. Questions and answers share the weights."""
+
+    def __init__(self, config: QAMatchConfig) -> None:
+        super().__init__(config)
         self.recurrence = BiRNN(config.rnn_type, config.embedding_size, config.hidden_size)
 
     def forward(
@@ -93,5 +103,4 @@ class TextEncoder(nn.Module):
         tokens: Ints,  # [tokens]: the texts end to end
         lengths: Ints,  # [texts]
     ) -> Encoded:
-        distinct, rows = np.unique(tokens, return_inverse=True)
-        return self.recurrence(self.dropout(take(self.words.weight, distinct)), rows, lengths)
+        return self.recurrence(*self.look_up(tokens), lengths)

@@ -114,6 +114,3 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
         logits = self.classifier(self.dropout(hidden))  # section 3.3
         attentions = BGMNAttentions(question_weights, answer_weights)
         return logits, attentions if output_attentions else None
-
-
-BGMNForSequenceClassification.register_for_auto_class()

@@ -11,7 +11,7 @@ from .clauses import ClauseBatch, split_clauses
 from .configuration_omm import OMMConfig
 from .encoder import BiRNN, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
-from .perspectives import FullMatching
+from .perspectives import Perspectives
 from .segments import Segments
 
 
@@ -49,7 +49,7 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
     def __init__(self, config: OMMConfig) -> None:
         super().__init__(config)
         self.encoder = TextEncoder(config)
-        self.matching = FullMatching(config.hidden_size, config.perspectives)
+        self.matching = Perspectives(config.hidden_size, config.perspectives)
         self.word_pool = AttentionPool(2 * config.perspectives, config.word_attention)
         width = (2 if config.word_pooling == "joint" else 4) * config.perspectives
         self.clause_encoder = self.sentence_pool = None
@@ -80,8 +80,8 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
         sentences = self.encoder(clauses.tokens, clauses.lengths)  # equations 1 to 4
         sides, opposite = clauses.matches.ravel(), clauses.matches[:, ::-1].ravel()
         lengths = clauses.lengths[sides]
-        words = items_of(clauses.lengths, sides)
-        cosines = self.matching(sentences, words, opposite.repeat(lengths))  # equations 5 to 7
+        words, others = items_of(clauses.lengths, sides), opposite.repeat(lengths)
+        cosines = self.matching(sentences.states, words, sentences.last, others)  # equations 5 to 7
         if self.config.word_pooling == "joint":
             lengths = lengths.reshape(-1, 2).sum(axis=1)  # equation 8
         vectors, weights = self.word_pool(cosines, Segments(lengths, cosines.device))
@@ -114,6 +114,3 @@ def _place_words(weights: Tensor, clauses: ClauseBatch, batch: PairBatch) -> tup
     grid = weights.new_zeros(2, len(batch), int(clauses.counts.max()), max(question, answer))
     grid[tuple(torch.as_tensor(index, device=weights.device))] = weights
     return grid[0, :, :, :question], grid[1, :, :, :answer]
-
-
-OMMForSequenceClassification.register_for_auto_class()

@@ -11,11 +11,10 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 
 from .batching import PairBatch
 from .configuration_qamatch import QAMatchConfig
-from .encoder import TextEncoder, WordTable
+from .encoder import WordEncoder, WordTable
 from .encoding import split_pair_encoding
 from .pipeline_qamatch import QAMatchPipeline  # noqa: F401  # Saving copies what is imported here.
 
-CHUNK_TOKENS = 65_536  # Tokens of pairs that are scored at once.
 TABLE_KEY = "encoder.words.weight"
 
 
@@ -23,8 +22,10 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     """A model is `encoder`, a last linear layer named `classifier`, and `match` between them."""
 
     config: QAMatchConfig
-    encoder: TextEncoder
+    encoder: WordEncoder
     classifier: nn.Linear
+    chunk_tokens = 65_536  # How many tokens of pairs are scored at once.
+    _auto_class = "AutoModel"  # Saving then copies this code into the checkpoint.
     accepts_loss_kwargs = False  # The loss is a mean, which Trainer must scale when it accumulates.
 
     def match(self, batch: PairBatch, output_attentions: bool = False) -> tuple[Tensor, Any]:
@@ -67,7 +68,7 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     def match_in_chunks(self, batch: PairBatch) -> Tensor:
         """Logits [pairs, labels] for any number of pairs, in bounded working memory."""
         logits = self.classifier.weight.new_empty(len(batch), self.classifier.out_features)
-        for rows, chunk in batch.chunks(CHUNK_TOKENS):
+        for rows, chunk in batch.chunks(self.chunk_tokens):
             logits[torch.from_numpy(rows)] = self.match(chunk)[0].to(logits.dtype)
         return logits
 

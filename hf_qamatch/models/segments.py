@@ -1,4 +1,4 @@
-"""Softmax and sums within sequences that lie end to end."""
+"""Softmax and pooling within sequences that lie end to end."""
 
 import torch
 from torch import Tensor
@@ -24,13 +24,24 @@ class Segments:
         """[segments, ...] -> [items, ...]"""
         return values.index_select(0, self.owners)
 
+    def sum(self, values: Tensor) -> Tensor:
+        """[items, ...] -> [segments, ...]"""
+        return self._zeros(values).index_add(0, self.owners, values)
+
+    def mean(self, values: Tensor) -> Tensor:
+        """[items, width] -> [segments, width]"""
+        return self.sum(values) / torch.as_tensor(self.lengths[:, None], device=values.device)
+
+    def max(self, values: Tensor) -> Tensor:
+        """[items, ...] -> [segments, ...]"""
+        index = self.owners.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
+        return (self._zeros(values) - torch.inf).scatter_reduce(0, index, values, "amax")
+
     def softmax(self, scores: Tensor) -> Tensor:
         """[items] -> [items], adding up to one within each segment."""
         scores = scores.to(torch.promote_types(scores.dtype, torch.float32))
-        zeros = scores.new_zeros(len(self.lengths))
-        peaks = zeros.scatter_reduce(0, self.owners, scores.detach(), "amax", include_self=False)
-        weights = (scores - self.spread(peaks)).exp()
-        return weights / self.spread(zeros.scatter_add(0, self.owners, weights))
+        weights = (scores - self.spread(self.max(scores.detach()))).exp()
+        return weights / self.spread(self.sum(weights))
 
     def weighted_sum(
         self,
@@ -47,3 +58,6 @@ class Segments:
         out = values.new_zeros(len(self.lengths), int(self.lengths.max()), *values.shape[1:])
         out[self.owners, torch.as_tensor(positions(self.lengths), device=values.device)] = values
         return out
+
+    def _zeros(self, like: Tensor) -> Tensor:
+        return like.new_zeros(len(self.lengths), *like.shape[1:])

@@ -2,13 +2,15 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 RECIPES = Path(__file__).parent / "recipes"
 CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map")}
-MAY_BE_ZERO = {"seed", "weight_decay", "warmup", "averaging"}
+SEARCHABLE = ("learning_rate", "l2", "averaging")
+FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
+MAY_BE_ZERO = {"seed", "l2", "averaging"}
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,18 @@ class Recipe:
     batch_size: int = 32
     gradient_accumulation: int = 1
     learning_rate: float = 1e-3
-    weight_decay: float = 0.0
-    warmup: float = 0.0
+    l2: float = 0.0
     averaging: float = 0.0
     class_weights: str = "median"
     class_offsets: bool = True
     select_by: str = "labels"
     patience: int = 3
+    search: dict[str, list[Any]] = field(default_factory=dict)  # the values to try, by setting
 
     def __post_init__(self) -> None:
         for setting in fields(self):
             name, value = setting.name, getattr(self, setting.name)
-            kind: Any = {"model": dict}.get(name, setting.type)
+            kind: Any = get_origin(setting.type) if name in ("model", "search") else setting.type
             if not isinstance(value, int | float if kind is float else kind):
                 wanted = getattr(kind, "__name__", kind)
                 raise ValueError(f"The recipe's {name} must be of type {wanted}, not {value!r}.")
@@ -44,6 +46,25 @@ class Recipe:
                 raise ValueError(f"The recipe's {name} must be one of {CHOICES[name]}.")
             if type(value) in (int, float) and not (value > 0 or (value == 0 and name in MAY_BE_ZERO)):
                 raise ValueError(f"The recipe's {name} cannot be {value}.")
+        for key, values in self.search.items():
+            if key in FIXED_IN_SEARCH or not (key in SEARCHABLE or key.startswith("model.")):
+                raise ValueError(f'Search over {", ".join(SEARCHABLE)} or "model.…", not {key!r}.')
+            if not isinstance(values, list) or not values:
+                raise ValueError(f"The search's {key} must be a list of values.")
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """A copy with other settings, given under keys such as "seed" and "model.hops"."""
+        known = [setting.name for setting in fields(self)]
+        settings: dict[str, Any] = {}
+        for key, value in changes.items():
+            table, _, name = key.partition(".")
+            if name and table in ("model", "search"):
+                settings[table] = settings.get(table, getattr(self, table)) | {name: value}
+            elif key in known:
+                settings[key] = value
+            else:
+                raise ValueError(f"A recipe has no {key!r}. Its settings are: {', '.join(known)}.")
+        return replace(self, **settings)
 
 
 def recipe_names() -> list[str]:
@@ -51,7 +72,7 @@ def recipe_names() -> list[str]:
 
 
 def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a named recipe or a TOML file. `changes` has keys like "seed" and "model.hops"."""
+    """Read a named recipe or a TOML file, and apply `changes` as `Recipe.changed` does."""
     path = RECIPES / f"{name}.toml" if name in recipe_names() else Path(name)
     if not path.is_file():
         raise FileNotFoundError(
@@ -61,12 +82,4 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None) -> R
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise ValueError(f"{path.name} is not valid TOML: {error}") from None
-    for key, value in (changes or {}).items():
-        if key.startswith("model."):
-            settings.setdefault("model", {})[key.removeprefix("model.")] = value
-        else:
-            settings[key] = value
-    known = [setting.name for setting in fields(Recipe)]
-    if unknown := sorted(settings.keys() - known):
-        raise ValueError(f"A recipe has no {unknown[0]!r}. Its settings are: {', '.join(known)}.")
-    return Recipe(**settings)
+    return Recipe().changed(settings).changed(changes or {})

@@ -1,0 +1,51 @@
+"""Hyper-parameter search over a recipe's grid, through `Trainer.hyperparameter_search`."""
+
+import math
+from importlib.util import find_spec
+from typing import Any
+
+from .selection import Candidate
+from .trainer import MatchTrainer
+
+
+def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[dict[str, Any]]]:
+    """Try the whole grid, or `trials` random points of it. Returns the best, and every trial."""
+    if not find_spec("optuna"):
+        raise ImportError('Searching needs the extra: pip install ".[search]"')
+    import optuna
+
+    recipe, grid = trainer.recipe, trainer.recipe.search
+    if not grid:
+        raise ValueError("The recipe has no [search] table of values to try.")
+    if trainer.args.world_size > 1:
+        raise ValueError("A search runs in one process.")
+    points: list[dict[str, Any]] = []
+    results: list[dict[str, Any]] = []
+    winner: Candidate | None = None
+
+    def choose(trial: optuna.Trial) -> dict[str, float]:
+        points.append({key: trial.suggest_categorical(key, values) for key, values in grid.items()})
+        trainer.recipe = recipe.changed(points[-1])
+        return {"learning_rate": trainer.recipe.learning_rate}
+
+    def record(_: dict[str, float]) -> float:
+        nonlocal winner
+        best = trainer.best
+        assert best is not None, "Trainer has just evaluated."
+        figures = {name: best.metrics[name] for name in ("macro_f1", "accuracy")}
+        results.append({"settings": points[-1], "quality": best.quality, "dev": figures})
+        if winner is None or best.quality > winner.quality:
+            winner = best
+        return best.quality
+
+    size = math.prod(map(len, grid.values()))
+    trainer.hyperparameter_search(
+        hp_space=choose,
+        compute_objective=record,
+        n_trials=min(trials or size, size),
+        direction="maximize",
+        backend="optuna",
+        sampler=optuna.samplers.GridSampler(grid, seed=recipe.seed),
+    )
+    assert winner is not None
+    return winner, results

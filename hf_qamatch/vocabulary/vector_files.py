@@ -1,0 +1,74 @@
+"""Word vectors in GloVe's and word2vec's file formats, gzipped or not."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.sources import file_format, open_bytes, read_lines
+
+Entry = tuple[str, NDArray[np.float32]]
+Wanted = Callable[[int, str], bool]
+
+
+def read_vectors(path: Path, wanted: Wanted) -> dict[str, NDArray[np.float32]]:
+    """The vectors for which `wanted(position, word)` holds. A name ending in .bin is binary."""
+    vectors: dict[str, NDArray[np.float32]] = {}
+    for word, vector in (_binary if file_format(path) == ".bin" else _text)(path, wanted):
+        if not np.isfinite(vector).all():
+            raise ValueError(f"{path.name}: the vector of {word!r} is not finite.")
+        vectors.setdefault(word, vector)
+    if not vectors:
+        raise ValueError(f"{path.name} holds no word vectors.")
+    return vectors
+
+
+def _text(path: Path, wanted: Wanted) -> Iterator[Entry]:
+    lines = ((n, line.rstrip()) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    first = next(lines, (1, ""))
+    fields = first[1].split()
+    if len(fields) == 2 and all(map(str.isdigit, fields)):  # word2vec's header
+        width = int(fields[1])
+    else:
+        width = next((i for i, f in enumerate(fields[:0:-1]) if not _is_number(f)), len(fields) - 1)
+        lines = (line for line in chain([first], lines))
+    if width < 1:
+        raise ValueError(f"{path.name}, line {first[0]}: not a word followed by its numbers.")
+    for position, (number, line) in enumerate(lines):
+        # Split from the right, because a word may hold spaces, or be a kind of space.
+        word, *values = line.replace("\t", " ").rsplit(" ", width)
+        try:
+            if len(values) != width:
+                raise ValueError
+            if wanted(position, word):
+                yield word, np.array(values, np.float32)
+        except ValueError:
+            raise ValueError(f"{path.name}, line {number}: not a word and {width} numbers.") from None
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _binary(path: Path, wanted: Wanted) -> Iterator[Entry]:
+    with open_bytes(path) as stream:
+        header = stream.readline(100).split()
+        if len(header) != 2 or not all(map(bytes.isdigit, header)):
+            raise ValueError(f"{path.name} does not start as a word2vec binary file does.")
+        count, size = int(header[0]), 4 * int(header[1])
+        for position in range(count):
+            letters = bytearray()
+            while (letter := stream.read(1)) not in (b" ", b""):
+                letters += letter
+            values = stream.read(size)
+            if len(values) < size:
+                raise ValueError(f"{path.name} ends after {position} of its {count} words.")
+            # The original tool cuts long words in the middle of a character.
+            if wanted(position, word := letters.lstrip(b"\n").decode(errors="replace")):
+                yield word, np.frombuffer(values, "<f4")

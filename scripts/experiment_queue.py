@@ -1,0 +1,89 @@
+"""Train and test the rows of `experiments.toml`. Each finished seed is one result file."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from filelock import FileLock, Timeout
+
+from hf_qamatch import Matcher
+from hf_qamatch.data import Table, load_splits
+from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.models.encoding import encode_pairs
+from hf_qamatch.training import Recipe, load_recipe
+from hf_qamatch.training.run import train
+from hf_qamatch.training.setup import for_architecture, new_config, new_vocabulary
+from hf_qamatch.vocabulary import Vocabulary
+
+
+class Queue:
+    """One experiment's rows. Several processes can work on it at once, each on its own row."""
+
+    def __init__(self, experiment: dict[str, Any], corpora: Path, results: Path, runs: Path) -> None:
+        self.experiment, self.corpora, self.results, self.runs = experiment, corpora, results, runs
+        self.splits = load_splits(corpora / experiment["data"])
+        self.test = self.splits.pop("test")  # Training and tuning never see it.
+        self.vocabularies: dict[tuple[str, bool], Vocabulary] = {}
+
+    def run(self, rows: Iterable[dict[str, Any]]) -> None:
+        for folder in (self.results, self.runs):
+            folder.mkdir(parents=True, exist_ok=True)
+        for row in rows:
+            try:
+                with FileLock(self.runs / f"{row['id']}.lock", blocking=False):
+                    for seed in range(row.get("seeds", self.experiment["seeds"])):
+                        if not self._result(row, seed).exists():
+                            self._run_seed(row, seed)
+            except Timeout:
+                continue
+
+    def _result(self, row: dict[str, Any], seed: int) -> Path:
+        return self.results / f"{row['id']}-{seed}.json"
+
+    def _recipe(self, row: dict[str, Any], seed: int) -> Recipe:
+        recipe = load_recipe(self.experiment["recipe"], {"seed": seed, **row.get("changes", {})})
+        recipe = for_architecture(recipe, row.get("arch", recipe.arch))
+        if "vectors" in row:
+            recipe = replace(recipe, vocabulary=str(self.corpora / row["vectors"]))
+        grid = self.experiment.get("grid", {})
+        if seed == 0 or not grid:
+            return replace(recipe, search=grid)
+        trials = json.loads(self._result(row, 0).read_text("utf-8"))["trials"]
+        chosen = max(trials, key=lambda trial: trial["quality"])
+        return recipe.changed({"search": {}, **chosen["settings"]})
+
+    def _run_seed(self, row: dict[str, Any], seed: int) -> None:
+        recipe, folder = self._recipe(row, seed), self.runs / f"{row['id']}-{seed}"
+        config = new_config(recipe, self.splits["train"].classes or [])
+        key = recipe.vocabulary, hasattr(config, "boundary_token_id")
+        if key not in self.vocabularies:
+            self.vocabularies[key] = new_vocabulary(recipe.vocabulary, config, self.splits)
+        shutil.rmtree(folder, ignore_errors=True)  # What an interrupted run left.
+        summary = train(
+            self.splits, folder, recipe, search=bool(recipe.search), vocabulary=self.vocabularies[key]
+        )
+        del summary["seconds"]  # Queued runs share the machine, so their times say little.
+        summary |= self._test(Matcher.from_pretrained(folder), summary["offsets"])
+        partial = folder / "result.json"
+        partial.write_text(json.dumps(summary, separators=(",", ":")) + "\n", "utf-8")
+        shutil.move(partial, self._result(row, seed))
+
+    def _test(self, matcher: Matcher, offsets: dict[str, float]) -> dict[str, Any]:
+        logits = matcher.model.infer(encode_pairs(self.test.pairs, matcher.tokenizer, matcher.model.config))
+        known = set(self.splits["train"].questions)
+        unseen = np.flatnonzero([question not in known for question in self.test.questions])
+
+        def score(table: Table, logits: torch.Tensor) -> dict[str, Any]:
+            labels = matcher.labels, matcher.positive_label
+            return report(table, Predictions.from_probabilities(logits.softmax(1).numpy(), *labels))
+
+        return {
+            "test": score(self.test, logits),
+            "test_without_offsets": score(self.test, logits - torch.tensor([*offsets.values()])),
+            "test_unseen_questions": score(self.test.select(unseen), logits[unseen]),
+        }
