@@ -24,7 +24,9 @@ from hf_qamatch.vocabulary import Vocabulary
 class Queue:
     """One experiment's rows. Several processes can work on it at once, each on its own row."""
 
-    def __init__(self, experiment: dict[str, Any], corpora: Path, results: Path, runs: Path) -> None:
+    def __init__(
+        self, experiment: dict[str, Any], corpora: Path, results: Path, runs: Path
+    ) -> None:
         self.experiment, self.corpora, self.results, self.runs = experiment, corpora, results, runs
         self.splits = load_splits(corpora / experiment["data"])
         self.test = self.splits.pop("test")  # Training and tuning never see it.
@@ -65,7 +67,11 @@ class Queue:
             self.vocabularies[key] = new_vocabulary(recipe.vocabulary, config, self.splits)
         shutil.rmtree(folder, ignore_errors=True)  # What an interrupted run left.
         summary = train(
-            self.splits, folder, recipe, search=bool(recipe.search), vocabulary=self.vocabularies[key]
+            self.splits,
+            folder,
+            recipe,
+            search=bool(recipe.search),
+            vocabulary=self.vocabularies[key],
         )
         del summary["seconds"]  # Queued runs share the machine, so their times say little.
         summary |= self._test(Matcher.from_pretrained(folder), summary["offsets"])
@@ -74,7 +80,9 @@ class Queue:
         shutil.move(partial, self._result(row, seed))
 
     def _test(self, matcher: Matcher, offsets: dict[str, float]) -> dict[str, Any]:
-        logits = matcher.model.infer(encode_pairs(self.test.pairs, matcher.tokenizer, matcher.model.config))
+        logits = matcher.model.infer(
+            encode_pairs(self.test.pairs, matcher.tokenizer, matcher.model.config)
+        )
         known = set(self.splits["train"].questions)
         unseen = np.flatnonzero([question not in known for question in self.test.questions])
 

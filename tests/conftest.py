@@ -35,7 +35,9 @@ def encoder(tmp_path_factory):
     BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "num_attention_heads": 1, "intermediate_size": 4}
-    BertModel(BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes)).save_pretrained(folder)
+    BertModel(BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
     return str(folder)
 
 

@@ -10,7 +10,9 @@ from torch.nn.functional import cosine_similarity
 
 
 def run_direction(rnn, suffix, inputs):
-    W, U, b, c = (getattr(rnn, f"{n}_l0{suffix}") for n in ("weight_ih", "weight_hh", "bias_ih", "bias_hh"))
+    W, U, b, c = (
+        getattr(rnn, f"{n}_l0{suffix}") for n in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+    )
     h = cell = torch.zeros(rnn.hidden_size, dtype=W.dtype)
     states = []
     for x in inputs:
@@ -90,7 +92,9 @@ def attend(pool, M):
     if pool.score is None:
         a = torch.full([M.shape[1]], 1 / M.shape[1], dtype=M.dtype)
     else:
-        a = softmax(tanh(pool.score.weight[0] @ M + pool.score.bias), dim=0)  # (9), (10); (13), (14)
+        a = softmax(
+            tanh(pool.score.weight[0] @ M + pool.score.bias), dim=0
+        )  # (9), (10); (13), (14)
     return a @ M.T, a  # (11); (15)
 
 

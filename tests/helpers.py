@@ -54,12 +54,16 @@ def encode(tokenizer, pairs, **options):
 
 def forward_probabilities(matcher, pairs, **options):
     with torch.no_grad():
-        return matcher.model(**encode(matcher.tokenizer, pairs, **options)).logits.softmax(1).numpy()
+        return (
+            matcher.model(**encode(matcher.tokenizer, pairs, **options)).logits.softmax(1).numpy()
+        )
 
 
 def pipeline_probabilities(classify, pairs, labels=LABELS, **options):
     inputs = [{"text": question, "text_pair": answer} for question, answer in pairs]
-    results = [{r["label"]: r["score"] for r in row} for row in classify(inputs, top_k=None, **options)]
+    results = [
+        {r["label"]: r["score"] for r in row} for row in classify(inputs, top_k=None, **options)
+    ]
     return np.array([[result[label] for label in labels] for result in results])
 
 

@@ -78,7 +78,9 @@ def test_omm_attention(build):
         for clause, expected in enumerate(words):
             placed = torch.cat([question[row, clause], answer[row, clause]])
             assert_close(placed[placed > 0], expected)
-        is_word = np.not_equal(token_ids(matcher, PAIRS[row][1]), matcher.model.config.boundary_token_id)
+        is_word = np.not_equal(
+            token_ids(matcher, PAIRS[row][1]), matcher.model.config.boundary_token_id
+        )
         assert (answer[row] > 0).sum(0)[: len(is_word)].tolist() == is_word.astype(int).tolist()
     assert (sentence[2] > 0).sum() == 5  # Eight clauses: the overflow joins the fifth.
 
@@ -93,5 +95,7 @@ def test_scan_equals_torch(rnn_type, lengths):
     results = []
     for run in (layer.scan, layer.native):
         states = run(inputs, rows, ScanOrder.of(np.array(lengths)))
-        results.append([states, *torch.autograd.grad(states.sin().sum(), [inputs, *layer.parameters()])])
+        results.append(
+            [states, *torch.autograd.grad(states.sin().sum(), [inputs, *layer.parameters()])]
+        )
     assert_close(*results)

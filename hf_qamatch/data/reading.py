@@ -62,12 +62,17 @@ def _read_delimited(file: File) -> Cells:
 
     # Spreadsheets quote a TSV's fields; most other programs do not, and their quotes are text.
     plain = _split(lines, file, delimiter, csv.QUOTE_NONE)
-    one_row_a_line = len({len(row) for row in plain.values()}) == 1
     try:
         quoted = _split(lines, file, delimiter, csv.QUOTE_MINIMAL)
     except ValueError:
         return _to_cells(plain, file)
-    return _to_cells(plain if one_row_a_line and len(quoted) < len(plain) else quoted, file)
+    if len(quoted) < len(plain) and all(len({*map(len, r.values())}) == 1 for r in (plain, quoted)):
+        line = max(number for number in quoted if number < min(plain.keys() - quoted.keys()))
+        raise ValueError(
+            f"{file.name}, line {line}: a quote either is text, or opens a field that goes on to "
+            "the next line. Both readings fit, so save the table as CSV or JSON Lines."
+        )
+    return _to_cells(quoted if len({*map(len, quoted.values())}) == 1 else plain, file)
 
 
 def _split(lines: list[str], file: File, delimiter: str, quoting: Any) -> dict[int, list[str]]:

@@ -13,13 +13,16 @@ def f1_scores(confusion: NDArray[Any]) -> NDArray[np.float64]:
     return _ratio(2 * hits, confusion.sum(axis=-1) + confusion.sum(axis=-2))
 
 
+def macro_f1(confusion: NDArray[Any]) -> NDArray[np.float64]:
+    """[..., true, predicted] -> [...], over the labels that are true or predicted at least once."""
+    occurs = confusion.sum(axis=-1) + confusion.sum(axis=-2) > 0
+    return f1_scores(confusion).sum(axis=-1) / occurs.sum(axis=-1)
+
+
 def classification_metrics(
     predictions: ArrayLike, references: ArrayLike, labels: Sequence[str]
 ) -> dict[str, Any]:
-    """Score label indices. The confusion matrix has a row for each true label.
-
-    Macro-F1 averages over the labels that are true or predicted at least once.
-    """
+    """Score label indices. The confusion matrix has a row for each true label."""
     predicted, true = np.asarray(predictions), np.asarray(references)
     if predicted.shape != true.shape or not true.size:
         raise ValueError(f"Cannot score {predicted.size} predictions against {true.size} labels.")
@@ -29,16 +32,15 @@ def classification_metrics(
     confusion = np.zeros((len(labels), len(labels)), np.int64)
     np.add.at(confusion, (true, predicted), 1)
     hits, support, chosen = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    f1 = f1_scores(confusion)
     per_class = {
         "precision": _ratio(hits, chosen),
         "recall": _ratio(hits, support),
-        "f1": f1,
+        "f1": f1_scores(confusion),
         "support": support,
     }
     return {
         "accuracy": float(hits.sum() / true.size),
-        "macro_f1": float(f1[support + chosen > 0].mean()),
+        "macro_f1": float(macro_f1(confusion)),
         "per_class": {
             label: {name: values[i].item() for name, values in per_class.items()}
             for i, label in enumerate(labels)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..models.batching import positions, starts
 
@@ -19,6 +19,16 @@ def ranking_metrics(
     """
     if convention not in CONVENTIONS:
         raise ValueError(f"The convention must be one of {CONVENTIONS}, not {convention!r}.")
+    precision, reciprocal = question_scores(scores, relevant, question_ids)
+    count = len(precision) if convention == "semeval" else int((precision > 0).sum())
+    means = (float(values.sum() / max(count, 1)) for values in (precision, reciprocal))
+    return dict(zip(("map", "mrr"), means, strict=True)) | {"questions": count}
+
+
+def question_scores(
+    scores: ArrayLike, relevant: ArrayLike, question_ids: ArrayLike
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Average precision and reciprocal rank, both [questions], in the order of the ids."""
     score, good = np.asarray(scores, np.float64), np.asarray(relevant)
     question = np.unique(np.asarray(question_ids), return_inverse=True)[1]
     if not score.shape == good.shape == question.shape or not score.size:
@@ -49,9 +59,4 @@ def ranking_metrics(
     first_here = possible * hit * np.exp(before - before[starts(sizes)][tie])
     reciprocal = np.bincount(question, first_here / rank)
 
-    count = len(answers) if convention == "semeval" else int((totals > 0).sum())
-    return {
-        "map": float((precision / np.maximum(totals, 1)).sum() / max(count, 1)),
-        "mrr": float(reciprocal.sum() / max(count, 1)),
-        "questions": count,
-    }
+    return precision / np.maximum(totals, 1), reciprocal

@@ -13,6 +13,15 @@ from ..models.batching import Ints
 from .classification import classification_metrics
 from .ranking import ranking_metrics
 
+METRIC_NAMES = {
+    "macro_f1": "Macro-F1",
+    "accuracy": "Accuracy",
+    "map": "MAP",
+    "mrr": "MRR",
+    "map_answerable": "MAP, answerable questions",
+    "mrr_answerable": "MRR, answerable questions",
+}
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -36,7 +45,7 @@ def report(table: Table, predictions: Predictions) -> dict[str, Any]:
     """Classification metrics, and ranking metrics under both conventions if there are scores."""
     true = label_ids(table.labels, predictions.labels)
     metrics = classification_metrics(predictions.predicted, true, predictions.labels)
-    ranking = {}
+    ranking: dict[str, Any] = {}
     if predictions.scores is not None and predictions.positive_label is not None:
         relevant = true == predictions.labels.index(predictions.positive_label)
         for convention, suffix in {"semeval": "", "wikiqa": "_answerable"}.items():

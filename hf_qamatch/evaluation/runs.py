@@ -1,11 +1,12 @@
 """Prediction files, lined up with the table that they predict."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.reading import FORMATS, read_cells
 from ..data.sources import file_format, read_fields
@@ -16,14 +17,16 @@ from ..labels import distinct_labels, label_ids, positive_label
 from .report import Predictions
 
 
-def read_predictions(
-    path: Path, table: Table, positive: str | None = None
-) -> tuple[Table, Predictions]:
-    """Read what `qamatch predict` wrote, or a run in SemEval's formats.
+@dataclass(frozen=True)
+class Run:
+    """A system's output for each row of a table."""
 
-    Returns the table to score against too: a 2016 run says only whether an answer is good, so the
-    table's labels are then reduced to "true" and "false".
-    """
+    labels: list[str]
+    scores: NDArray[np.float64] | None
+
+
+def read_predictions(path: Path, table: Table) -> Run:
+    """Read what `qamatch predict` wrote, or a run in one of SemEval's formats."""
     if file_format(path) in FORMATS:
         run = Table(read_cells(path), table.columns)
     else:
@@ -32,17 +35,45 @@ def read_predictions(
     if label_column is None:
         raise ValueError(f"{path.name} has no predicted_label column.")
     run = _line_up(run, table, path.name)
-    predicted = replace(run, columns=Columns(label=label_column)).labels
+    labels = replace(run, columns=Columns(label=label_column)).labels
+    # A score column that stands before our label is the input's own, such as a forum's votes.
+    names = list(run.cells)
+    is_ours = score_column is not None and (
+        names.index(score_column) > names.index(label_column)
+        or not any("probability_" in name for name in names)
+    )
+    return Run(labels, _numbers(run.cells[str(score_column)], path.name) if is_ours else None)
 
-    labels = list(table.classes or distinct_labels(table.labels + predicted))
+
+def comparable(
+    table: Table, runs: list[Run], positive: str | None = None
+) -> tuple[Table, list[Predictions]]:
+    """The table and the runs on one set of labels.
+
+    A run in SemEval-2016's format says only "true" or "false". If there is one, everything is
+    reduced to whether an answer has the positive label.
+    """
+    labels = list(table.classes or distinct_labels(table.labels))
     positive = positive_label(labels, positive)
-    if positive and set(predicted) <= {"true", "false"} and not set(predicted) & set(labels):
-        is_good = label_ids(table.labels, labels) == labels.index(positive)
-        cells = table.cells | {"is_good": np.where(is_good, "true", "false").tolist()}
+    verdicts = {"true", "false"} - {label.casefold() for label in labels}
+    if positive is not None and any(set(run.labels) <= verdicts for run in runs):
+        good = {"true", positive.casefold()}
+
+        def reduced(names: list[str]) -> list[str]:
+            return ["true" if name.casefold() in good else "false" for name in names]
+
+        cells = table.cells | {"is_good": reduced(table.labels)}
         table = Table(cells, replace(table.columns, label="is_good"))
+        runs = [replace(run, labels=reduced(run.labels)) for run in runs]
         labels, positive = ["true", "false"], "true"
-    scores = None if score_column is None else _numbers(run.cells[score_column], path.name)
-    return table, Predictions(labels, positive, label_ids(predicted, labels), scores)
+    else:
+        predicted = [name for run in runs for name in distinct_labels(run.labels)]
+        together = distinct_labels(labels + predicted)
+        if len(labels) < len(together) < len(labels) + len(distinct_labels(predicted)):
+            labels = together  # A small file can lack one of the labels that a model predicts.
+    return table, [
+        Predictions(labels, positive, label_ids(r.labels, labels), r.scores) for r in runs
+    ]
 
 
 def _read_semeval_run(path: Path) -> Table:

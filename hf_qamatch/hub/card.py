@@ -5,9 +5,9 @@ from typing import Any
 
 from huggingface_hub import ModelCardData
 
+from ..evaluation.report import METRIC_NAMES
 from ..models.configuration_qamatch import QAMatchConfig
 
-METRICS = {"macro_f1": "Macro-F1", "accuracy": "Accuracy", "map": "MAP", "mrr": "MRR"}
 TEMPLATE = """---
 {metadata}
 ---
@@ -53,7 +53,9 @@ def model_card(config: QAMatchConfig, summary: dict[str, Any]) -> str:
         pairs=summary["training_pairs"],
         vocabulary=_as_text(summary["recipe"]["vocabulary"]),
         dev_pairs=dev["pairs"],
-        metrics="\n".join(f"| {n} | {100 * dev[k]:.1f} |" for k, n in METRICS.items() if k in dev),
+        metrics="\n".join(
+            f"| {n} | {100 * dev[k]:.1f} |" for k, n in METRIC_NAMES.items() if k in dev
+        ),
         limit=config.max_text_length,
     )
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -9,6 +11,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 from transformers import PreTrainedTokenizerFast
+from transformers.utils.logging import set_tqdm_hook
 
 from ..architectures import ARCHITECTURES
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
@@ -38,9 +41,11 @@ def load(folder: Path) -> tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]
         kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
         if kind not in ARCHITECTURES:
             raise ValueError(f"{folder} holds a {kind} model, not one of {list(ARCHITECTURES)}.")
-        model, loading = ARCHITECTURES[kind].from_pretrained(
-            folder, dtype=torch.float32, output_loading_info=True
-        )
+        with _no_progress_bar():
+            model_class: Any = ARCHITECTURES[kind]
+            model, loading = model_class.from_pretrained(
+                folder, dtype=torch.float32, output_loading_info=True
+            )
         tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
     except (json.JSONDecodeError, SafetensorError, RuntimeError) as error:
         raise ValueError(f"The checkpoint {folder} is damaged: {error}") from error
@@ -48,3 +53,13 @@ def load(folder: Path) -> tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]
     if odd := sorted({*loading["missing_keys"], *loading["unexpected_keys"]}):
         raise ValueError(f"The weights in {folder} do not fit its config: {', '.join(odd)}.")
     return model, tokenizer
+
+
+@contextmanager
+def _no_progress_bar() -> Iterator[None]:
+    """These weights load in milliseconds."""
+    earlier = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(earlier)

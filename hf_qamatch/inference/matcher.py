@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerFast
 from ..models.encoding import check_text, encode_pairs
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from . import checkpoint
+from .explanation import Explanation, explain
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ class Matcher:
     ) -> "Matcher":
         """Load the bundled model, or the checkpoint in a folder or on the Hub."""
         model, tokenizer = checkpoint.load(checkpoint.locate(name, revision))
-        return cls(model.to(device), tokenizer)  # type: ignore[arg-type]
+        try:
+            torch.nn.Module.to(model, device)
+        except (AssertionError, RuntimeError) as error:
+            raise ValueError(f"Cannot use the device {device!r}: {error}") from error
+        return cls(model, tokenizer)
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
         """Write a checkpoint that loads without this package."""
@@ -87,3 +92,11 @@ class Matcher:
             RankedAnswer(i, texts[i], float(scores[i]), labels[probabilities[i].argmax()])
             for i in np.argsort(-scores, kind="stable")[:top_k].tolist()
         ]
+
+    def explain(self, question: str, answer: str) -> Explanation:
+        """The pair's result, with the weight of each word and sentence and where it stands."""
+        values, weights = explain(self.model, self.tokenizer, question, answer)
+        probabilities = dict(zip(self.labels, values.tolist(), strict=True))
+        score = None if self.positive_label is None else probabilities[self.positive_label]
+        label = self.labels[values.argmax()]
+        return Explanation(question, answer, label, score, probabilities, **weights)

@@ -1,5 +1,6 @@
 """The settings that all models share."""
 
+from dataclasses import fields
 from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
@@ -54,9 +55,15 @@ class QAMatchConfig(PreTrainedConfig):
         """Raise a ValueError for settings that make no model."""
         self._require_counts("vocab_size", "embedding_size", "hidden_size", "max_text_length")
         self._require_choice("rnn_type", "gru", "lstm")
+        for field in ("dropout", "embedding_dropout"):
+            if not isinstance(value := getattr(self, field), int | float) or not 0 <= value < 1:
+                raise ValueError(f"{field} must be at least 0 and below 1, not {value!r}.")
+        for switch in (setting.name for setting in fields(self) if setting.type is bool):
+            if not isinstance(value := getattr(self, switch), bool):
+                raise ValueError(f"{switch} must be true or false, not {value!r}.")
 
-    def _require_counts(self, *fields: str) -> None:
-        for field in fields:
+    def _require_counts(self, *names: str) -> None:
+        for field in names:
             if not isinstance(value := getattr(self, field), int) or value < 1:
                 raise ValueError(f"{field} must be a whole number of at least 1, not {value!r}.")
 

@@ -56,7 +56,7 @@ def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) ->
             indices.append(texts[text])
 
     backend = tokenizer.backend_tokenizer
-    # The backend remembers the options of the tokenizer's last call, which sets them anew each time.
+    # The backend keeps the options of the tokenizer's last call. Each call sets them anew.
     if backend.truncation or backend.padding:
         backend.no_truncation()
         backend.no_padding()

@@ -72,6 +72,7 @@ class AttentiveLSTMForSequenceClassification(BaselineModel):
         weighted, words = self.attention(states, question, batch, 1)
         # Tan et al. rank by the cosine. To classify, its terms are given beside both vectors.
         question, answer = (
-            F.normalize(vector) * states.shape[1] ** 0.5 for vector in (question, words.max(weighted))
+            F.normalize(vector) * states.shape[1] ** 0.5
+            for vector in (question, words.max(weighted))
         )
         return torch.cat([question, answer, question * answer], dim=1)

@@ -18,7 +18,9 @@ class BaselineModel(QAMatchPreTrainedModel):
         """End `__init__`. `sizes` are the features' width, then each hidden layer's."""
         self.dense = nn.Sequential(nn.Dropout(self.config.dropout))
         for size in pairwise(sizes):
-            self.dense += nn.Sequential(nn.Linear(*size), activation(), nn.Dropout(self.config.dropout))
+            self.dense += nn.Sequential(
+                nn.Linear(*size), activation(), nn.Dropout(self.config.dropout)
+            )
         self.classifier = nn.Linear(sizes[-1], self.config.num_labels or 0)
         self.post_init()
 

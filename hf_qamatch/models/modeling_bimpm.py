@@ -21,7 +21,10 @@ class BiMPMForSequenceClassification(BaselineModel):
         super().__init__(config)
         self.encoder = TextEncoder(config)
         self.matching = nn.ModuleDict(
-            {name: Perspectives(config.hidden_size, config.perspectives) for name in self.strategies}
+            {
+                name: Perspectives(config.hidden_size, config.perspectives)
+                for name in self.strategies
+            }
         )
         width = 2 * config.perspectives * len(self.strategies)
         self.aggregation = BiRNN("lstm", width, config.hidden_size)

@@ -109,7 +109,9 @@ def _place_words(weights: Tensor, clauses: ClauseBatch, batch: PairBatch) -> tup
     sides = clauses.matches.ravel()
     match, side = np.divmod(owners(clauses.lengths[sides]), 2)
     places = clauses.places[items_of(clauses.lengths, sides)]
-    index = np.stack([side, owners(clauses.counts)[match], positions(clauses.counts)[match], places])
+    index = np.stack(
+        [side, owners(clauses.counts)[match], positions(clauses.counts)[match], places]
+    )
     question, answer = batch.lengths[batch.pairs].max(axis=0).tolist()
     grid = weights.new_zeros(2, len(batch), int(clauses.counts.max()), max(question, answer))
     grid[tuple(torch.as_tensor(index, device=weights.device))] = weights

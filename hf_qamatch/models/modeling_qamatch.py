@@ -1,6 +1,8 @@
 """What all models share around their core: `forward`, bulk scoring, initialising and saving."""
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -22,10 +24,11 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     """A model is `encoder`, a last linear layer named `classifier`, and `match` between them."""
 
     config: QAMatchConfig
+    config_class: type[QAMatchConfig]  # transformers sets it from the type of `config`.
     encoder: WordEncoder
     classifier: nn.Linear
     chunk_tokens = 65_536  # How many tokens of pairs are scored at once.
-    _auto_class = "AutoModel"  # Saving then copies this code into the checkpoint.
+    _auto_class: Any = "AutoModel"  # Saving then copies this code into the checkpoint.
     accepts_loss_kwargs = False  # The loss is a mean, which Trainer must scale when it accumulates.
 
     def match(self, batch: PairBatch, output_attentions: bool = False) -> tuple[Tensor, Any]:
@@ -74,14 +77,17 @@ class QAMatchPreTrainedModel(PreTrainedModel):
 
     def infer(self, batch: PairBatch) -> Tensor:
         """Logits [pairs, labels] on the CPU in fp32, without dropout or gradients."""
-        was_training = self.training
-        try:
-            with torch.inference_mode():
-                model = self.eval() if was_training else self
-                return model.match_in_chunks(batch).float().cpu()
-        finally:
-            if was_training:
-                self.train()
+        with self.scoring():
+            return self.match_in_chunks(batch).float().cpu()
+
+    @contextmanager
+    def scoring(self) -> Iterator[None]:
+        """Switch dropout and gradients off for a while."""
+        with ExitStack() as stack, torch.inference_mode():
+            if self.training:
+                stack.callback(self.train)
+                self.eval()
+            yield
 
     def _init_weights(self, module: nn.Module) -> None:
         # Only `nn.init` functions leave alone the tensors that a checkpoint has already filled.
@@ -100,4 +106,4 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         table = weights[TABLE_KEY]
         if torch.equal(table.half().to(table.dtype), table):
             weights[TABLE_KEY] = table.half()
-        super().save_pretrained(save_directory, *args, state_dict=weights, **kwargs)
+        super().save_pretrained(save_directory, *args, **kwargs | {"state_dict": weights})

@@ -23,7 +23,9 @@ def weighted_cosines(
 
     def inverse_norm(states: Tensor) -> Tensor:
         squares = states.square() @ squared
-        return squares.to(torch.promote_types(squares.dtype, torch.float32)).clamp_min(EPSILON).rsqrt()
+        return (
+            squares.to(torch.promote_types(squares.dtype, torch.float32)).clamp_min(EPSILON).rsqrt()
+        )
 
     dots = (take(left, left_rows) * take(right, right_rows)) @ squared
     scale = take(inverse_norm(left), left_rows) * take(inverse_norm(right), right_rows)

@@ -17,10 +17,10 @@ class QAMatchPipeline(TextClassificationPipeline):
     As in any text-classification pipeline, `score` is the probability of the label beside it.
     """
 
-    def __call__(self, inputs: Any, **kwargs: Any) -> Any:
+    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(inputs, list) and not inputs:
             return []
-        return super().__call__(inputs, **kwargs)
+        return super().__call__(inputs, *args, **kwargs)
 
     def run_single(
         self, inputs: Any, preprocess_params: Any, forward_params: Any, postprocess_params: Any

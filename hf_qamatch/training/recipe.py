@@ -44,7 +44,9 @@ class Recipe:
                 raise ValueError(f"The recipe's {name} must be of type {wanted}, not {value!r}.")
             if name in CHOICES and value not in CHOICES[name]:
                 raise ValueError(f"The recipe's {name} must be one of {CHOICES[name]}.")
-            if type(value) in (int, float) and not (value > 0 or (value == 0 and name in MAY_BE_ZERO)):
+            if type(value) in (int, float) and not (
+                value > 0 or (value == 0 and name in MAY_BE_ZERO)
+            ):
                 raise ValueError(f"The recipe's {name} cannot be {value}.")
         for key, values in self.search.items():
             if key in FIXED_IN_SEARCH or not (key in SEARCHABLE or key.startswith("model.")):

@@ -54,7 +54,9 @@ def train(
     logger.info("Pairs: %d for training, %d for dev", len(training), len(dev))
     logger.info("Labels: %s; positive: %s", ", ".join(labels), config.positive_label or "none")
     logger.info("Vocabulary: %s", recipe.vocabulary)
-    vocabulary = vocabulary or new_vocabulary(recipe.vocabulary, config, {**splits, "train": training})
+    vocabulary = vocabulary or new_vocabulary(
+        recipe.vocabulary, config, {**splits, "train": training}
+    )
     # `truncation=True` trims the longer side first, so each then keeps all that the model reads.
     vocabulary.tokenizer.model_max_length = 2 * config.max_text_length + 3
 

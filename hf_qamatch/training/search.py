@@ -4,6 +4,7 @@ import math
 from importlib.util import find_spec
 from typing import Any
 
+from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from .selection import Candidate
 from .trainer import MatchTrainer
 
@@ -23,10 +24,12 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
     results: list[dict[str, Any]] = []
     winner: Candidate | None = None
 
-    def choose(trial: optuna.Trial) -> dict[str, float]:
-        points.append({key: trial.suggest_categorical(key, values) for key, values in grid.items()})
-        trainer.recipe = recipe.changed(points[-1])
-        return {"learning_rate": trainer.recipe.learning_rate}
+    def start(trial: optuna.Trial | None) -> QAMatchPreTrainedModel:
+        """Trainer builds a trial's model before it asks for the trial's arguments."""
+        if trial is not None:
+            points.append({key: trial.suggest_categorical(key, grid[key]) for key in grid})
+            trainer.recipe = recipe.changed(points[-1])
+        return trainer.start_model()
 
     def record(_: dict[str, float]) -> float:
         nonlocal winner
@@ -39,8 +42,9 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         return best.quality
 
     size = math.prod(map(len, grid.values()))
+    trainer.model_init = start
     trainer.hyperparameter_search(
-        hp_space=choose,
+        hp_space=lambda _: {"learning_rate": trainer.recipe.learning_rate},
         compute_objective=record,
         n_trials=min(trials or size, size),
         direction="maximize",

@@ -47,5 +47,7 @@ def judge(matcher: Matcher, dev: Table, batch: PairBatch, recipe: Recipe, step: 
         model.classifier.bias += torch.from_numpy(offsets).to(model.classifier.bias)
     probabilities = (logits + torch.from_numpy(offsets)).softmax(dim=1).numpy()
     predictions = Predictions.from_probabilities(probabilities, labels, matcher.positive_label)
-    named = {label: round(offset, 4) for label, offset in zip(labels, offsets.tolist(), strict=True)}
+    named = {
+        label: round(offset, 4) for label, offset in zip(labels, offsets.tolist(), strict=True)
+    }
     return Candidate(model, recipe, step, named, report(dev, predictions))

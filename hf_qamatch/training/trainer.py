@@ -52,7 +52,7 @@ class MatchTrainer(Trainer):
         super().__init__(
             args=_arguments(recipe, questions_a_batch, output),
             model_init=self.start_model,
-            data_collator=self.examples.collate,  # type: ignore[arg-type]
+            data_collator=self.examples.collate,
             train_dataset=self.examples,
             eval_dataset=self.examples,  # Trainer wants one; `evaluate` below reads `dev` instead.
             compute_loss_func=WeightedLoss(self.class_weights),
@@ -79,7 +79,9 @@ class MatchTrainer(Trainer):
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         """Judge the model on dev, remember the best, and stop when patience ends."""
         with self.updates.averaged():
-            latest = judge(self.matcher, self.dev, self.dev_batch, self.recipe, self.state.global_step)
+            latest = judge(
+                self.matcher, self.dev, self.dev_batch, self.recipe, self.state.global_step
+            )
         self.checks_since_best += 1
         if self.best is None or latest.quality > self.best.quality:
             self.best, self.checks_since_best = latest, 0

@@ -50,7 +50,13 @@ def vocabulary_from_chinese(
         raise ValueError(f"Too little text for a vocabulary: no word is in {MIN_TEXTS} texts.")
     sentences = _segment(tokenizer, split_words(tokenizer, texts))
     learned = Word2Vec(
-        sentences, vector_size=width, window=window, sg=1, min_count=1, epochs=WORD2VEC_EPOCHS, workers=1
+        sentences,
+        vector_size=width,
+        window=window,
+        sg=1,
+        min_count=1,
+        epochs=WORD2VEC_EPOCHS,
+        workers=1,
     ).wv
     rows = [tokenizer.token_to_id(word) for word in learned.index_to_key]
     vectors = torch.zeros(tokenizer.get_vocab_size(), width)
@@ -75,4 +81,4 @@ def _unigram(frequencies: Mapping[str, int], total: int) -> Tokenizer:
 def _segment(tokenizer: Tokenizer, texts: list[list[str]]) -> list[list[str]]:
     """Pre-tokenized texts as the tokenizer's tokens, with `UNKNOWN` for those that it lacks."""
     encodings = tokenizer.encode_batch_fast(texts, is_pretokenized=True)
-    return [[tokenizer.id_to_token(i) for i in encoding.ids] for encoding in encodings]
+    return [[str(tokenizer.id_to_token(i)) for i in encoding.ids] for encoding in encodings]

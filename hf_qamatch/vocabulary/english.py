@@ -54,7 +54,8 @@ def vocabulary_from_vectors(
     cased = split_words(word_tokenizer(lowercase=False), texts)
     common = common_tokens(cased) | common_tokens(map(str.lower, words) for words in cased)
     vectors = read_vectors(
-        Path(path), lambda position, word: word != UNKNOWN and (position < max_words or word in common)
+        Path(path),
+        lambda position, word: word != UNKNOWN and (position < max_words or word in common),
     )
     lowercase = sum(word != word.lower() for word in vectors) < 0.05 * len(vectors)
     known = np.stack(list(vectors.values()))

@@ -19,7 +19,9 @@ def vocabulary_from_encoder(name: str, width: int, *, clauses: bool = False) -> 
         # bert-base-chinese has no capitals, and yet does not lower-case.
         steps = [normalizers.Lowercase(), backend.normalizer]
         backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
-    vectors = reduce_width(embeddings.weight.detach()[: backend.get_vocab_size()], width)
+    # An encoder normalises each vector before using it, so their raw lengths mean little.
+    rows = embeddings.weight.detach()[: backend.get_vocab_size()].float()
+    vectors = reduce_width(torch.layer_norm(rows, rows.shape[1:]), width)
     special = {role: getattr(source, role) or token for role, token in SPECIAL_TOKENS.items()}
     return assemble(backend, vectors, clauses, source.unk_token, special)
 

@@ -45,7 +45,9 @@ def _text(path: Path, wanted: Wanted) -> Iterator[Entry]:
             if wanted(position, word):
                 yield word, np.array(values, np.float32)
         except ValueError:
-            raise ValueError(f"{path.name}, line {number}: not a word and {width} numbers.") from None
+            raise ValueError(
+                f"{path.name}, line {number}: not a word and {width} numbers."
+            ) from None
 
 
 def _is_number(text: str) -> bool:

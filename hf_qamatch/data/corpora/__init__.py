@@ -42,5 +42,7 @@ def recognise_corpus(source: Location) -> str | None:
         if source == corpus.HUB_ID or corpus.recognises(files)
     ]
     if len(found) > 1:
-        raise ValueError(f"{source} holds several corpora. Choose --corpus from: {', '.join(found)}.")
+        raise ValueError(
+            f"{source} holds several corpora. Choose --corpus from: {', '.join(found)}."
+        )
     return found[0] if found else None

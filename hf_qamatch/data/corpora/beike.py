@@ -15,8 +15,8 @@ class Beike(CorpusBuilder):
     HOME = "https://github.com/xv44586/ccf_2020_qa_match"
     TERMS = "No licence stated. Labels: CCF BDCI 2020."
     LABELS = ("Non-matching", "Matching")
-    ALIASES = {"0": "Non-matching", "1": "Matching"}  # noqa: RUF012
-    FILES = {  # noqa: RUF012
+    ALIASES = {"0": "Non-matching", "1": "Matching"}
+    FILES = {
         "train": [r"train\.query\.tsv", r"train\.reply\.tsv"],
         "unlabelled": [r"test\.query\.tsv", r"test\.reply\.tsv"],
     }

@@ -56,11 +56,11 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         self.explicit = data_files is not None
         self.files = self._locate(data_dir, data_files)
         digest = hashlib.sha256(repr((self.explicit, options)).encode())
-        code: list[File] = sorted(Path(__file__).parents[1].rglob("*.py"))
+        code = [file for file in list_files(Path(__file__).parents[1]) if file.suffix == ".py"]
         for split, files in [("code", code), *self.files.items()]:
             for file in files:
                 with file.open("rb") as stream:
-                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
                 digest.update(f"{split}/{file.name}/{content.hexdigest()}".encode())
         super().__init__(cache_dir, dataset_name=self.CORPUS, config_id=digest.hexdigest()[:24])
 
@@ -153,7 +153,9 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
             for i, row in enumerate(rows):
                 if row.label is not None and row.label not in self.label_names():
                     if (name := known.get(row.label.strip().casefold())) is None:
-                        raise ValueError(f"{where}: pair {i + 1} has the unknown label {row.label!r}.")
+                        raise ValueError(
+                            f"{where}: pair {i + 1} has the unknown label {row.label!r}."
+                        )
                     rows[i] = Row(**vars(row) | {"label": name})
         return [
             datasets.SplitGenerator(name, gen_kwargs={"rows": rows})

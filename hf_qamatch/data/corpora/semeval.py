@@ -41,7 +41,7 @@ class SemEval2015(SemEvalBuilder):
     CORPUS = "semeval2015"
     HOME = "http://alt.qcri.org/semeval2015/task3/"
     TERMS = "Free for general research use. Labels: Nakov et al. 2015, SemEval-2015 Task 3."
-    FILES = {  # noqa: RUF012
+    FILES = {
         "train": [r"CQA-QL-train\.xml"],
         "validation": [(r"CQA-QL-devel\.xml", r"CQA-QL-devel-input\.xml"), r".*-devel-gold\.txt"],
         "test": [
@@ -74,7 +74,7 @@ class SemEval2016(SemEvalBuilder):
     HOME = "http://alt.qcri.org/semeval2016/task3/"
     TERMS = "Free for general research use. Labels: Nakov et al. 2016, SemEval-2016 Task 3."
     # The release's reformatted 2015 files are left out: the one named "train" can hold 2015's test.
-    FILES = {  # noqa: RUF012
+    FILES = {
         "train": [_release_files(r"SemEval2016-Task3-CQA-QL-train-part\d")],
         "validation": [_release_files("SemEval2016-Task3-CQA-QL-dev")],
         "test": [

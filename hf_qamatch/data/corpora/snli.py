@@ -18,7 +18,7 @@ class SNLI(CorpusBuilder):
     TERMS = "CC BY-SA 4.0. Labels: Bowman et al. 2015."
     HUB_ID = "stanfordnlp/snli"
     LABELS = ("entailment", "neutral", "contradiction")
-    FILES = {"train": _files("train"), "validation": _files("dev"), "test": _files("test")}  # noqa: RUF012
+    FILES = {"train": _files("train"), "validation": _files("dev"), "test": _files("test")}
 
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:

@@ -38,7 +38,7 @@ class Taobao(CorpusBuilder):
     HOME = "https://github.com/clshenNLP/QASC"
     TERMS = "No licence stated. Labels: Shen et al. 2018."
     LABELS = ("Non-matching", "Matching")
-    FILES = {"train": [r"\w+_domain\.txt"]}  # noqa: RUF012
+    FILES = {"train": [r"\w+_domain\.txt"]}
 
     def __init__(
         self,

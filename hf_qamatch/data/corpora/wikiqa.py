@@ -13,7 +13,7 @@ class WikiQA(CorpusBuilder):
     TERMS = "Microsoft's research terms. Labels: Yang et al. 2015."
     HUB_ID = "microsoft/wiki_qa"
     LABELS = ("0", "1")
-    FILES = {  # noqa: RUF012
+    FILES = {
         split: [(rf"WikiQA-{name}\.tsv", rf"WikiQA-{name}\.txt")]
         for split, name in {"train": "train", "validation": "dev", "test": "test"}.items()
     }

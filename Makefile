@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark bundled bundled-code
+
+demo: .venv/.base
+	@$(BIN)/python scripts/demo.py
+
+test: .venv/.dev
+	$(BIN)/python -m pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# These two need QAMATCH_DATA, and the Hub for a model.
+benchmark: .venv/.benchmarks
+	$(BIN)/python benchmarks/speed.py
+
+bundled: .venv/.base
+	$(BIN)/python scripts/bundle.py train
+
+# After a change in hf_qamatch/models/: the bundled checkpoint carries a copy of that code.
+bundled-code: .venv/.base
+	$(BIN)/python scripts/bundle.py code
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
+		--editable ".$(if $(filter base,$*),,[$*])"
+	@touch $@

@@ -1,0 +1,1 @@
+"""The `qamatch` command. Each handler parses, calls and prints, and imports only what it needs."""

@@ -1,0 +1,42 @@
+"""evaluate and compare."""
+
+from argparse import Namespace
+
+from ..evaluation.report import METRIC_NAMES, Predictions, report
+from ..evaluation.runs import comparable, read_predictions
+from ..evaluation.significance import paired_bootstrap
+from ..labels import label_ids, positive_label
+from .inputs import matcher_of, table_of
+from .printing import print_json, print_metrics, print_table
+
+
+def evaluate(args: Namespace) -> None:
+    table = table_of(args)
+    if args.predictions:
+        run = read_predictions(args.predictions, table)
+        table, (predictions,) = comparable(table, [run], args.positive_label)
+    else:
+        names, matcher = table.labels, matcher_of(args)
+        label_ids(names, matcher.labels)  # An unknown label is reported before any scoring.
+        positive = matcher.positive_label
+        if args.positive_label:
+            positive = positive_label(matcher.labels, args.positive_label)
+        probabilities = matcher.predict(table.pairs)
+        predictions = Predictions.from_probabilities(probabilities, matcher.labels, positive)
+    (print_json if args.json else print_metrics)(report(table, predictions))
+
+
+def compare(args: Namespace) -> None:
+    table = table_of(args)
+    runs = [read_predictions(path, table) for path in (args.first, args.second)]
+    table, (first, second) = comparable(table, runs, args.positive_label)
+    differences = paired_bootstrap(table, first, second)
+    if args.json:
+        print_json(differences)
+        return
+    rows = [["", "First", "Second", "Difference", "95% interval", "p"]]
+    for key, d in differences.items():
+        figures = f"{d['first']:.4f}", f"{d['second']:.4f}", f"{d['difference']:+.4f}"
+        interval = f"{d['low']:+.4f} to {d['high']:+.4f}"
+        rows.append([METRIC_NAMES[key], *figures, interval, f"{d['p_value']:.3f}"])
+    print_table(rows)

@@ -1,0 +1,50 @@
+import numpy as np
+from equations import clauses_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_qamatch.models.batching import PairBatch, blocks
+from hf_qamatch.models.clauses import split_clauses
+
+
+@st.composite
+def batches(draw):
+    texts = draw(
+        st.lists(st.lists(st.integers(0, 3), min_size=1, max_size=9), min_size=1, max_size=6)
+    )
+    index = st.integers(0, len(texts) - 1)
+    pairs = draw(st.lists(st.tuples(index, index), min_size=1, max_size=9))
+    return PairBatch(np.concatenate(texts), np.array([len(t) for t in texts]), np.array(pairs))
+
+
+def unpacked(tokens, lengths, pairs):
+    texts = [part.tolist() for part in np.split(tokens, lengths.cumsum()[:-1])]
+    return [(texts[question], texts[answer]) for question, answer in pairs]
+
+
+@given(batches(), st.integers(1, 60))
+def test_chunks_hold_every_pair_once(batch, budget):
+    found = []
+    for rows, chunk in batch.chunks(budget):
+        assert set(chunk.pairs.ravel()) == set(range(len(chunk.lengths)))
+        found += zip(rows, unpacked(**vars(chunk)), strict=True)
+    assert sorted(found) == list(enumerate(unpacked(**vars(batch))))
+
+
+@given(st.lists(st.integers(1, 20), max_size=30), st.integers(1, 50))
+def test_blocks_keep_to_their_budget(costs, budget):
+    parts = [costs[block] for block in blocks(np.array(costs, int), budget)]
+    assert [cost for part in parts for cost in part] == costs
+    assert all(part and sum(part[:-1]) <= budget for part in parts)
+
+
+@given(batches(), st.integers(1, 4))
+def test_clauses_equal_a_plain_split(batch, limit):
+    clauses = split_clauses(batch, 0, limit)
+    expected = [
+        (clauses_of(question, 0, 1)[0], clause)
+        for question, answer in unpacked(**vars(batch))
+        for clause in clauses_of(answer, 0, limit)
+    ]
+    assert unpacked(clauses.tokens, clauses.lengths, clauses.matches) == expected
+    assert clauses.counts.sum() == len(expected)

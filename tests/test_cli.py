@@ -1,0 +1,135 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from helpers import LABELS, assert_same, learnable_rows, read_csv, write_csv
+
+from hf_qamatch import Matcher
+from hf_qamatch.cli.main import main
+
+ROWS = [*learnable_rows(6), {"question": "=visa", "answer": "- try\n@bank", "label": "good "}]
+PAIRS = [(row["question"], row["answer"]) for row in ROWS]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch, build):
+    """Runs a command beside data.csv and model/. Returns stdout, or stderr if it must fail."""
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "data.csv", ROWS)
+    build("bgmn").save_pretrained("model")
+
+    def run(command, *arguments, fails=False):
+        capsys.readouterr()
+        status = main([*command.split(), *arguments])
+        out, run.messages = capsys.readouterr()
+        assert status == int(fails), run.messages
+        return run.messages if fails else json.loads(out) if "--json" in command else out
+
+    return run
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "hf_qamatch", "--help"],
+        capture_output=True,
+        text=True,
+    )
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "evaluate" in done.stdout and "argparse" in imported
+    assert not imported & {"torch", "transformers", "numpy", "datasets"}
+
+
+def test_every_command_gives_the_matcher_s_probabilities(run, matcher, tmp_path):
+    matcher.save_pretrained("other")
+    ranked = run("rank --model other --json visa lol try")
+    assert ranked == [vars(answer) for answer in matcher.rank("visa", ["lol", "try"])]
+    explained = run("explain --model other --json --html page.html visa", ranked[0]["text"])
+    assert_same(explained["score"], ranked[0]["score"])
+    assert "visa" in (tmp_path / "page.html").read_text("utf-8")
+    assert run("predict data.csv --model other --output out.csv") == ""
+    rows, expected = read_csv(tmp_path / "out.csv"), matcher.predict(PAIRS)
+    assert_same(
+        [[float(row[f"probability_{label}"]) for label in LABELS] for row in rows], expected
+    )
+    assert [row["predicted_label"] for row in rows] == [LABELS[i] for i in expected.argmax(1)]
+    assert all(row["score"] == row["probability_Good"] for row in rows)
+    assert [{name: row[name] for name in ROWS[0]} for row in rows[:-1]] == ROWS[:-1]
+
+
+def test_rank_prints_a_line_an_answer_and_tells_of_cuts(run):
+    out = run("rank --model model visa", "one\ntwo \x1b[2J", "bank " * 300)
+    assert len(out.splitlines()) == 2 and "\x1b" not in out
+    assert run.messages == "qamatch: 1 text was cut to the first 256 tokens.\n"
+    assert run("rank --model model --json visa") == []
+
+
+def test_predict_replaces_no_column(run, tmp_path):
+    write_csv(tmp_path / "votes.csv", [row | {"Score": "007"} for row in ROWS])
+    run("predict votes.csv --model model --output out.csv")
+    row = read_csv(tmp_path / "out.csv")[0]
+    assert (row["Score"], row["qamatch_score"]) == ("007", row["probability_Good"])
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
+def test_evaluating_a_model_or_its_predictions(run, tmp_path, name):
+    direct = run("evaluate data.csv --model model --json")
+    write_csv(tmp_path / "shuffled.csv", [row | {"score": i} for i, row in enumerate(ROWS[::-1])])
+    run(f"predict shuffled.csv --model model --output {name}")
+    from_file = run(f"evaluate data.csv --predictions {name} --json")
+    for key in ("accuracy", "macro_f1", "map", "mrr"):
+        assert from_file[key] == pytest.approx(direct[key])
+    assert f"{direct['map']:.4f}" in run("evaluate data.csv --model model")
+    assert run(f"compare data.csv {name} {name} --json")["map"]["difference"] == 0
+    assert "95% interval" in run(f"compare data.csv {name} {name}")
+
+
+def test_a_model_with_no_positive_label_has_no_score(run, build, tmp_path):
+    matcher = build("bgmn")
+    matcher.model.config.positive_label = None
+    matcher.save_pretrained("plain")
+    assert "map" not in run("evaluate data.csv --model plain --json")
+    run("predict data.csv --model plain --output out.csv")
+    assert "score" not in read_csv(tmp_path / "out.csv")[0]
+    assert "cannot rank" in run("rank --model plain a b", fails=True)
+
+
+def test_train_with_named_columns(run, tmp_path, encoder):
+    rows = [
+        {"t": r["question"], "b": "", "r": r["answer"], "y": int(r["label"] == "Good")}
+        for r in ROWS
+    ]
+    write_csv(tmp_path / "mine.csv", rows)
+    columns = "--question-column t --question-column b --answer-column r --label-column y"
+    options = "--arch omm --max-steps 2 --set model.embedding_size=8 --json --vocabulary"
+    summary = run(f"train mine.csv --output new {columns} {options}", encoder)
+    assert summary == json.loads((tmp_path / "new/training.json").read_text())
+    matcher = Matcher.from_pretrained("new")
+    assert (matcher.model.config.model_type, matcher.positive_label) == ("omm", "1")
+    assert run(f"evaluate mine.csv --model new --json {columns}")["labels"] == ["0", "1"]
+    assert "Row 1 has the label" in run("evaluate data.csv --model new", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("predict data.csv --output ./data.csv", "part of the input"),
+        ("predict data.csv --output out.docx", "Cannot write"),
+        ("predict absent.csv --output out.csv", "absent.csv"),
+        ("evaluate absent", "no file or folder absent"),
+        ("evaluate data.csv --split test", "no 'test' split"),
+        ("evaluate data.csv --predictions data.csv", "no predicted_label"),
+        ("rank --model org/absent a b", "neither a folder nor a model"),
+        ("rank --model ./absent a b", "neither a folder nor a model"),
+        ("rank --device toaster a b", "toaster"),
+        ("train data.csv --output model", "not empty"),
+        ("train data.csv --output new --arch bert", "no 'bert' model"),
+        ("train data.csv --output new --recipe absent", "bgmn-semeval"),
+        ("train data.csv --output new --positive-label Best", "'Best' is not one of"),
+    ],
+)
+def test_errors_are_one_line(run, tmp_path, command, message):
+    before = (tmp_path / "data.csv").read_bytes()
+    error = run(command, fails=True)
+    assert message in error and error.count("\n") == 1
+    assert (tmp_path / "data.csv").read_bytes() == before

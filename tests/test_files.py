@@ -1,0 +1,126 @@
+"""Users' files: reading, writing and the table over them."""
+
+import csv
+import gzip
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_qamatch.data import Columns, Table, load_splits
+from hf_qamatch.data.reading import FORMATS, read_cells
+from hf_qamatch.data.splits import hold_out_questions
+from hf_qamatch.data.writing import write_cells
+
+CLEAN = 'question,answer,label\nNA,007,1\n"a, b?","say ""hi""\nnull",0\n'
+PAIRS = [("NA", "007"), ("a, b?", 'say "hi"\nnull')]
+
+
+def table_of(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return load_splits(tmp_path / name)["train"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CLEAN),
+        ("a.CSV", "\ufeff" + CLEAN.replace("1\n", "1\r\n\r\n,,\r\n")),
+        ("a.csv", ' Question ;REPLY;Label;\nNA;007;1;\na, b?;"say ""hi""\nnull";0;\n'),
+        ("a.tsv", 'question\tanswer\tlabel\nNA\t007\t1\na, b?\t"say ""hi""\nnull"\t0\n'),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())),
+        (
+            "a.jsonl",
+            '{"query": "NA", "answer": "007", "label": 1.0}\n\n'
+            '{"query": "a, b?", "answer": "say \\"hi\\"\\nnull", "label": 0}',
+        ),
+    ],
+)
+def test_forms_of_one_table(tmp_path, name, content):
+    table = table_of(tmp_path, name, content)
+    assert (table.pairs, table.labels) == (PAIRS, ["1", "0"])
+
+
+@pytest.mark.parametrize("answers", [['"open', "middle"], ['"quoted" start', 'a 5" screen']])
+def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
+    content = "question\tanswer\n" + "".join(f"q\t{answer}\n" for answer in answers)
+    assert table_of(tmp_path, "a.tsv", content).answers == answers
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.tsv", 'question\tanswer\nq\t"open\nq\tclose"\n', "line 2: a quote either"),
+        ("a.csv", "question,answer\nwhy,yes, because\n", "line 2: 3 fields"),
+        ("a.csv", 'question,answer\nwhy,"open\nwhy,no\n', "line 2: a quote"),
+        ("a.csv", "question,answer,answer\na,b,c\n", "2 columns named 'answer'"),
+        ("a.csv", "question,answer\nwhy,café\n".encode("cp1252"), "not UTF-8"),
+        ("a.csv", "title,text\na,b\n", r"\['title', 'text'\].*--question-column"),
+        ("a.csv", "question,answer,label\na,b,1\na,c, \n", "Row 2 has no label"),
+        ("a.jsonl", '{"question": "a", "answer": null}', "answer in row 1 must be text"),
+        ("a.jsonl", '{"question": 5, "answer": "a"}', "question in row 1 must be text"),
+        ("a.jsonl", '{"question": "a"}\n{"question"\n', "line 2: not valid JSON"),
+        ("a.json", '{"question": "a"}', "one JSON object for each pair"),
+        ("a.docx", "words", "no known corpus"),
+    ],
+)
+def test_the_cause_is_named(tmp_path, name, content, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        table = table_of(tmp_path, name, content)
+        table.pairs, table.labels  # noqa: B018
+
+
+@given(st.lists(st.tuples(*[st.text('ab ,;\t"\n\r好')] * 2), max_size=5), st.sampled_from(",;\t"))
+def test_what_a_spreadsheet_writes_is_read(tmp_path_factory, rows, delimiter):
+    rows = [(f"q{question}", answer) for question, answer in rows]
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(
+        [("question", "answer"), *rows]
+    )
+    try:
+        assert table_of(tmp_path_factory.mktemp("sheet"), "a.csv", text.getvalue()).pairs == rows
+    except ValueError as error:
+        assert delimiter == "\t" and "Both readings fit" in str(error)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_writing_and_reading_back(tmp_path, ending):
+    cells = {"question": ["007", 'a,\t"b"\n\n好\n.'], "n": ["-1.5", ""]}
+    write_cells(cells, tmp_path / f"out{ending}")
+    assert read_cells(tmp_path / f"out{ending}") == cells
+
+
+def test_text_does_not_become_a_formula(tmp_path):
+    write_cells({"=a": ["=1+1", "@x", "- yes", "+974 1", "-3", -0.5]}, tmp_path / "out.csv")
+    expected = ["'=1+1", "'@x", "'- yes", "'+974 1", "-3", "-0.5"]
+    assert read_cells(tmp_path / "out.csv") == {"'=a": expected}
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with pytest.raises(ValueError, match="shorter"):
+        write_cells({"a": [1, 2], "b": [1]}, path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_title_and_body_make_the_question():
+    cells = {"t": ["Visa", "Car"], "b": ["How?", None], "a": ["x", "y"]}
+    assert Table(cells, Columns(["T", "b"], "a")).pairs == [("Visa\nHow?", "x"), ("Car", "y")]
+
+
+def test_a_question_is_its_id_or_else_its_text():
+    cells = {
+        "question": ["Why?", "why? ", "Why?", "1", "other"],
+        "question_id": ["", None, 1, "", "1"],
+    }
+    assert Table(cells).groups.tolist() == [0, 0, 1, 2, 1]
+
+
+@given(st.lists(st.integers(0, 20)).filter(lambda groups: len(set(groups)) > 1))
+def test_no_question_is_on_both_sides(groups):
+    groups = np.array(groups)
+    held = hold_out_questions(groups, 0.1, 0)
+    assert held.any() and not held.all()
+    assert not set(groups[held]) & set(groups[~held])

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from helpers import LABELS, assert_same
+
+from hf_qamatch import BGMNConfig, OMMConfig
+from hf_qamatch.labels import label_name, positive_label
+from hf_qamatch.models.encoding import MAX_CHARACTERS
+
+ANSWERS = ["lol", "try the office", "", "thanks", "lol", "maybe the bank"]
+
+
+@pytest.mark.parametrize("top_k", [None, 0, 1, 3, 6, 99])
+def test_rank_keeps_index_text_and_score_together(matcher, top_k):
+    probabilities = matcher.predict([("visa?", answer) for answer in ANSWERS])
+    ranked = matcher.rank("visa?", iter(ANSWERS), top_k)
+    assert_same([r.score for r in ranked], sorted(probabilities[:, 1], reverse=True)[:top_k])
+    assert len({r.index for r in ranked}) == len(ranked)
+    for r in ranked:
+        assert (r.text, r.label) == (ANSWERS[r.index], LABELS[probabilities[r.index].argmax()])
+        assert_same(r.score, probabilities[r.index, 1])
+
+
+def test_the_score_follows_the_label_s_name(matcher):
+    probabilities = matcher.predict([("visa?", "lol")])
+    matcher.model.config.id2label = {2: "Good", 0: "Potential", 1: "Bad"}
+    assert matcher.labels == ["Potential", "Bad", "Good"]
+    assert_same(matcher.rank("visa?", ["lol"])[0].score, probabilities[0, 2])
+
+
+def test_nothing_to_score(matcher):
+    assert matcher.rank("visa?", []) == []
+    assert matcher.predict([]).shape == (0, 3)
+
+
+def test_rank_needs_a_positive_label(matcher):
+    matcher.model.config.positive_label = None
+    with pytest.raises(ValueError, match=r"cannot rank.*Bad, Good, Potential"):
+        matcher.rank("visa?", ANSWERS)
+
+
+@pytest.mark.parametrize("value", [None, 7, 1.5, float("nan"), b"bytes", ["list"]])
+def test_only_text_is_scored(matcher, value):
+    with pytest.raises(TypeError, match="The answer of pair 1 must be text"):
+        matcher.predict([("a", "b"), ("a", value)])
+    with pytest.raises(TypeError, match="The question must be text"):
+        matcher.rank(value, [])
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda m: m.predict(("ok", "no")), TypeError, r"must be \(question, answer\)"),
+        (lambda m: m.predict([{"a": 1, "b": 2}]), TypeError, r"must be \(question, answer\)"),
+        (lambda m: m.rank("visa?", "one answer"), TypeError, "list of texts"),
+        (lambda m: m.rank("visa?", None), TypeError, "list of texts"),
+        (lambda m: m.rank("visa?", ["a"], -1), ValueError, "top_k"),
+        (lambda m: m.rank("visa?", ["\ud83d"]), ValueError, "not valid Unicode"),
+        (lambda m: m.rank("visa?", ["a" * (MAX_CHARACTERS + 1)]), ValueError, "the limit is"),
+    ],
+)
+def test_misuse_is_named(matcher, call, error, message):
+    with pytest.raises(error, match=message):
+        call(matcher)
+
+
+def test_arrays_of_text_are_pairs(matcher):
+    pairs = [("visa?", "lol"), ("car", "try")]
+    assert_same(matcher.predict(np.array(pairs)), matcher.predict(pairs))
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        (BGMNConfig, {"hops": 0}),
+        (BGMNConfig, {"direction": "up"}),
+        (BGMNConfig, {"gating": "no"}),
+        (OMMConfig, {"rnn_type": "x"}),
+        (OMMConfig, {"dropout": 1.5}),
+    ],
+)
+def test_bad_settings_are_named(kind, settings):
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        kind(**settings)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["Bad", "GOOD"], "GOOD"),
+        (["Matching", "Non-matching"], "Matching"),
+        (["0", "1"], "1"),
+        (["False", "True"], "True"),
+        (["0", "1", "2"], None),
+        (["1", "2"], None),
+        (["positive", "negative"], None),
+    ],
+)
+def test_a_positive_label_is_inferred_only_where_plain(labels, expected):
+    assert positive_label(labels) == expected
+
+
+def test_label_names():
+    values = [1, 1.0, " Good ", "", None, float("nan"), "007"]
+    assert [label_name(v) for v in values] == ["1", "1", "Good", None, None, None, "007"]

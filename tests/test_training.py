@@ -1,0 +1,199 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from helpers import assert_same, learnable_rows, small_settings, write_csv
+from transformers import TrainerCallback
+
+from hf_qamatch import Matcher
+from hf_qamatch.architectures import ARCHITECTURES
+from hf_qamatch.data import Table
+from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.training import Recipe, load_recipe, train
+from hf_qamatch.training.loss import median_frequency_weights
+from hf_qamatch.training.offsets import fit_offsets
+from hf_qamatch.training.recipe import recipe_names
+from hf_qamatch.training.setup import for_architecture, new_config
+from hf_qamatch.training.trainer import MatchTrainer
+
+ROWS = learnable_rows()
+TABLE = Table({name: [row[name] for row in ROWS] for name in ROWS[0]})
+DEV = TABLE.select(np.arange(30))
+NO_DROPOUT = {"model.dropout": 0.0, "model.embedding_dropout": 0.0}
+
+
+@pytest.fixture
+def recipe(encoder):
+    model = small_settings("bgmn") | {"embedding_size": 12}
+    return Recipe(vocabulary=encoder, model=model, epochs=2, batch_size=12, learning_rate=0.02)
+
+
+@pytest.fixture
+def trainer(vocabularies, tmp_path):
+    return lambda recipe: MatchTrainer(
+        recipe, vocabularies[False], ["Bad", "Good"], TABLE, DEV, tmp_path
+    )
+
+
+def weights(folder):
+    return Matcher.from_pretrained(folder).model.state_dict()
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_every_model_learns(recipe, tmp_path, arch):
+    changes = {"epochs": 12, "patience": 12, "averaging": 0.5, **NO_DROPOUT}
+    changes |= {f"model.{name}": size for name, size in small_settings(arch).items()}
+    splits = {"train": TABLE, "validation": DEV, "test": "never read"}
+    summary = train(splits, tmp_path, for_architecture(recipe, arch).changed(changes))
+    matcher = Matcher.from_pretrained(tmp_path)
+    probabilities = matcher.predict(DEV.pairs)
+    metrics = report(DEV, Predictions.from_probabilities(probabilities, matcher.labels, "Good"))
+    assert metrics["confusion_matrix"] == summary["dev"]["confusion_matrix"]
+    assert metrics["accuracy"] == 2 / 3 if arch == "majority" else metrics["accuracy"] >= 0.9
+
+
+def test_a_seed_fixes_the_weights_and_no_path_is_published(recipe, tmp_path):
+    for name, seed in {"a": 1, "b": 1, "c": 2}.items():
+        train({"train": TABLE}, tmp_path / name, recipe.changed({"seed": seed}))
+    torch.testing.assert_close(weights(tmp_path / "a"), weights(tmp_path / "b"), atol=0, rtol=0)
+    assert not torch.equal(*(weights(tmp_path / name)["dense.weight"] for name in "ac"))
+    for file in (tmp_path / "a").iterdir():
+        assert str(tmp_path.parent).encode() not in file.read_bytes()
+
+
+def test_offsets_are_folded_into_the_bias(recipe, tmp_path):
+    recipe = recipe.changed({"max_steps": 2})
+    offsets = train({"train": TABLE}, tmp_path / "with", recipe)["offsets"]
+    train({"train": TABLE}, tmp_path / "without", recipe.changed({"class_offsets": False}))
+    shift = (
+        weights(tmp_path / "with")["classifier.bias"]
+        - weights(tmp_path / "without")["classifier.bias"]
+    )
+    assert any(offsets.values())
+    assert_same(shift, [offsets["Bad"], offsets["Good"]])
+
+
+def test_offsets_undo_a_bias():
+    generator = np.random.default_rng(0)
+    labels = generator.integers(3, size=3000)
+    logits = 2 * np.eye(4)[labels] + generator.normal(size=(3000, 4)) + [1.5, 0, -1, -9]
+    offsets = fit_offsets(logits, labels)
+    np.testing.assert_allclose(offsets[:3] - offsets[1], [-1.5, 0, 1], atol=0.25)
+    assert offsets[3] == 0
+
+
+def test_median_frequency_weights():
+    assert median_frequency_weights(np.repeat([0, 1, 2], [8, 1, 4]), 3).tolist() == [0.5, 4, 1]
+
+
+def test_accumulation_gives_the_whole_batch_s_gradient(recipe, trainer):
+    gradients = []
+
+    class Spy(TrainerCallback):
+        def on_pre_optimizer_step(self, *args, model, **kwargs):
+            gradients.append([parameter.grad.clone() for parameter in model.parameters()])
+
+    for size, steps in [(12, 1), (3, 4)]:
+        changes = {"max_steps": 1, "batch_size": size, "gradient_accumulation": steps}
+        run = trainer(recipe.changed(changes | NO_DROPOUT))
+        run.args.max_grad_norm = 0  # Clipping would hide a wrong scale.
+        run.add_callback(Spy())
+        run.train()
+    torch.testing.assert_close(*gradients)
+
+
+def test_training_stops_early_and_keeps_the_best(recipe, trainer):
+    run = trainer(recipe.changed({"epochs": 50, "patience": 2}))
+    run.train()
+    checks = [entry for entry in run.state.log_history if "eval_accuracy" in entry]
+    best = max(checks, key=lambda entry: entry["eval_macro_f1"] + entry["eval_accuracy"])
+    assert run.best.step == best["step"] == checks[-3]["step"]
+    assert not torch.equal(run.best.model.dense.weight, run.model.dense.weight)
+
+
+def test_l2_shrinks_the_weights(recipe, trainer):
+    norms = []
+    for l2 in (0, 1.0):
+        (run := trainer(recipe.changed({"l2": l2}))).train()
+        norms.append(run.model.dense.weight.norm())
+    assert norms[1] < norms[0] / 2
+
+
+def test_search_keeps_the_best_trial(recipe, tmp_path):
+    grid = {"learning_rate": [1e-9, 0.02], "model.hops": [1, 2]}
+    splits = {"train": TABLE, "validation": DEV}
+    summary = train(
+        splits, tmp_path / "best", recipe.changed({"search": grid, "epochs": 4}), search=True
+    )
+    best = max(summary["trials"], key=lambda trial: trial["quality"])
+    assert len({str(trial["settings"]) for trial in summary["trials"]}) == 4
+    assert best["settings"]["learning_rate"] == summary["recipe"]["learning_rate"] == 0.02
+    train(splits, tmp_path / "again", recipe.changed({"epochs": 4, **best["settings"]}))
+    torch.testing.assert_close(weights(tmp_path / "best"), weights(tmp_path / "again"))
+
+
+def test_a_folder_with_files_is_never_overwritten(recipe, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(FileExistsError):
+        train({"train": TABLE}, tmp_path, recipe)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_named_recipes_make_models(name):
+    recipe = load_recipe(name)
+    assert new_config(recipe, ["Good", "Bad"]).model_type == recipe.arch
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"epoch": 1},
+        {"epochs": "ten"},
+        {"epochs": 0},
+        {"class_weights": "x"},
+        {"model.hop": 1},
+        {"search.seed": [1]},
+    ],
+    ids=str,
+)
+def test_a_mistake_in_a_recipe_is_named(changes):
+    with pytest.raises(ValueError, match=next(iter(changes)).rpartition(".")[2]):
+        new_config(load_recipe("bgmn", changes), ["a", "b"])
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or torch.accelerator.is_available(), reason="for Linux CPUs"
+)
+def test_two_launched_processes_match_one(recipe, tmp_path):
+    recipe = recipe.changed({"max_steps": 4, "class_offsets": False, **NO_DROPOUT})
+    train({"train": TABLE}, tmp_path / "one", recipe)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = f"launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
+    settings = {f"model.{name}": value for name, value in recipe.model.items()}
+    settings |= {"batch_size": 6, "learning_rate": 0.02, "class_offsets": False, "max_steps": 4}
+    done = subprocess.run(
+        [
+            *(sys.executable, "-m", "accelerate.commands.accelerate_cli", *launch.split()),
+            *(Path(__file__).parents[1] / "scripts/train.py", write_csv(tmp_path / "a.csv", ROWS)),
+            *("--output", tmp_path / "two", "--vocabulary", recipe.vocabulary, "--json"),
+            *("--recipe", (tmp_path / "empty.toml").touch() or tmp_path / "empty.toml"),
+            *(f"--set={name}={value}" for name, value in settings.items()),
+        ],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        timeout=200,
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["best_step"] == 4
+    torch.testing.assert_close(
+        weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-3, rtol=0
+    )
