@@ -132,7 +132,9 @@ def test_search_keeps_the_best_trial(recipe, tmp_path):
         splits, tmp_path / "best", recipe.changed({"search": grid, "epochs": 4}), search=True
     )
     best = max(summary["trials"], key=lambda trial: trial["quality"])
-    assert len({str(trial["settings"]) for trial in summary["trials"]}) == 4
+    assert (
+        len({str(trial["settings"]) for trial in summary["trials"]}) == len(summary["trials"]) == 4
+    )
     assert best["settings"]["learning_rate"] == summary["recipe"]["learning_rate"] == 0.02
     train(splits, tmp_path / "again", recipe.changed({"epochs": 4, **best["settings"]}))
     torch.testing.assert_close(weights(tmp_path / "best"), weights(tmp_path / "again"))

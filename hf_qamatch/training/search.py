@@ -20,23 +20,24 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         raise ValueError("The recipe has no [search] table of values to try.")
     if trainer.args.world_size > 1:
         raise ValueError("A search runs in one process.")
-    points: list[dict[str, Any]] = []
     results: list[dict[str, Any]] = []
     winner: Candidate | None = None
 
     def start(trial: optuna.Trial | None) -> QAMatchPreTrainedModel:
         """Trainer builds a trial's model before it asks for the trial's arguments."""
         if trial is not None:
-            points.append({key: trial.suggest_categorical(key, grid[key]) for key in grid})
-            trainer.recipe = recipe.changed(points[-1])
+            settings = {key: trial.suggest_categorical(key, grid[key]) for key in grid}
+            trainer.recipe = recipe.changed(settings)
+            results.append({"settings": settings})
         return trainer.start_model()
 
     def record(_: dict[str, float]) -> float:
+        """Trainer calls this after every evaluation."""
         nonlocal winner
         best = trainer.best
         assert best is not None, "Trainer has just evaluated."
         figures = {name: best.metrics[name] for name in ("macro_f1", "accuracy")}
-        results.append({"settings": points[-1], "quality": best.quality, "dev": figures})
+        results[-1] |= {"quality": best.quality, "dev": figures}
         if winner is None or best.quality > winner.quality:
             winner = best
         return best.quality
@@ -49,6 +50,7 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         n_trials=min(trials or size, size),
         direction="maximize",
         backend="optuna",
+        pruner=optuna.pruners.NopPruner(),  # The recipe's patience already ends poor trials.
         sampler=optuna.samplers.GridSampler(grid, seed=recipe.seed),
     )
     assert winner is not None
