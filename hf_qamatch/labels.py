@@ -1,5 +1,7 @@
 """Labels are matched by name, never by position."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +12,17 @@ POSITIVE_NAMES = {"good", "matching"}
 POSITIVE_OF_TWO = {"1": "0", "true": "false", "yes": "no"}
 
 
-def label_name(value: object) -> str | None:
-    """A cell's label as text, or None if it has none. The number 1.0 is the label "1"."""
+def identifier(value: object) -> str | None:
+    """A cell as text to compare, or None if it is empty. The number 1.0 is "1"."""
     if isinstance(value, float) and (value != value or value.is_integer()):
         value = None if value != value else int(value)
     return None if value is None else str(value).strip() or None
+
+
+def label_name(value: object) -> str | None:
+    """A cell's label, or None if it has none. The text "1.0", as pandas writes it, is "1" too."""
+    name = identifier(value)
+    return name and re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", name))
 
 
 def distinct_labels(names: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ METRICS = ("macro_f1", "accuracy")
 CARD = """# {recipe}
 
 {title}, trained with the recipe `{recipe}`. The weights are not distributed;
-`python scripts/reproduce.py run {name}/{row}` makes them again once `results/{name}/{row}-*.json` are
+`python scripts/reproduce.py run {name}/{row}` makes them again once their result files are
 removed.
 
 | | |

@@ -33,7 +33,8 @@ for number, first in enumerate(folders):
         assert type(classify).__name__ == "QAMatchPipeline"
         rows = classify([{"text": q, "text_pair": a} for q, a in pairs], top_k=None)
         order = model.config.label2id.get
-        found.append([[r["score"] for r in sorted(row, key=lambda r: order(r["label"]))] for row in rows])
+        rows = [sorted(row, key=lambda entry: order(entry["label"])) for row in rows]
+        found.append([[entry["score"] for entry in row] for row in rows])
         folder = f"{scratch}/again-{number}-{step}"
         for part in [classify] if step else [model, tokenizer]:
             part.save_pretrained(folder)

@@ -42,7 +42,7 @@ def test_help_imports_nothing_heavy():
 
 def test_every_command_gives_the_matcher_s_probabilities(run, matcher, tmp_path):
     matcher.save_pretrained("other")
-    ranked = run("rank --model other --json visa lol try")
+    ranked = run("rank visa --model other lol --json try")
     assert ranked == [vars(answer) for answer in matcher.rank("visa", ["lol", "try"])]
     explained = run("explain --model other --json --html page.html visa", ranked[0]["text"])
     assert_same(explained["score"], ranked[0]["score"])
@@ -122,6 +122,7 @@ def test_train_with_named_columns(run, tmp_path, encoder):
         ("rank --model org/absent a b", "neither a folder nor a model"),
         ("rank --model ./absent a b", "neither a folder nor a model"),
         ("rank --device toaster a b", "toaster"),
+        ("evaluate data.csv --label-column answer", "Row 1 has the label"),
         ("train data.csv --output model", "not empty"),
         ("train data.csv --output new --arch bert", "no 'bert' model"),
         ("train data.csv --output new --recipe absent", "bgmn-semeval"),

@@ -10,10 +10,11 @@ import datasets
 import pytest
 from helpers import write_csv
 
-from hf_qamatch.data import CORPORA, load_corpus, load_splits, write_parquet_repo
+from hf_qamatch.data import CORPORA, Columns, load_corpus, load_splits, write_parquet_repo
 from hf_qamatch.data.corpora.taobao import split_question
 
-XML_2015 = """<root><Question QID="Q1" QUSERID="U1"><QSubject>Bank</QSubject><QBody>Which &amp; why?</QBody>
+XML_2015 = """<root><Question QID="Q1" QUSERID="U1">
+<QSubject>Bank</QSubject><QBody>Which &amp; why?</QBody>
 <Comment CID="Q1_C1" CUSERID="U2" CGOLD="{}"><CSubject>re</CSubject><CBody>Try QNB</CBody></Comment>
 <Comment CID="Q1_C2" CUSERID="U1" CGOLD="{}"><CSubject>re</CSubject><CBody/></Comment>
 </Question></root>"""
@@ -213,10 +214,10 @@ def test_taobao_s_split_is_stratified(tmp_path):
 
 def test_taobao_reads_a_table_of_match_labels(tmp_path):
     rows = [
-        {"question": f"{i}", "answer": "好", "label": ["matching", "Non-matching"][i % 2]}
+        {"问题": f"{i}", "answer": "好", "label": ["matching", "Non-matching"][i % 2]}
         for i in range(50)
     ]
-    splits = load_splits(write_csv(tmp_path / "pairs.csv", rows), corpus="taobao")
+    splits = load_splits(write_csv(tmp_path / "pairs.csv", rows), Columns(["问题"]), "taobao")
     assert Counter(splits["test"].labels) == {"Matching": 5, "Non-matching": 5}
 
 
@@ -231,3 +232,15 @@ def test_taobao_reads_a_table_of_match_labels(tmp_path):
 )
 def test_sub_questions(parts):
     assert split_question(" ".join(parts)) == parts
+
+
+def test_one_file_of_a_corpus_is_that_corpus(tmp_path):
+    snli, wikiqa = lay_out("snli", tmp_path), lay_out("wikiqa", tmp_path)
+    assert load_splits(snli / "snli_1.0_train.jsonl.gz")["train"].labels == ["neutral"]
+    assert load_splits(wikiqa / "WikiQA-test.tsv")["test"].pairs == [("why?", "so")]
+
+
+def test_a_checkpoint_is_no_dataset_folder(tmp_path):
+    (tmp_path / "README.md").write_text("---\ntags: [hf_qamatch]\n---\nA model card.")
+    with pytest.raises(FileExistsError):
+        write_parquet_repo(load_corpus("wikiqa", lay_out("wikiqa", tmp_path)), tmp_path)

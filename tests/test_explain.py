@@ -68,3 +68,9 @@ def test_text_stays_text(matcher):
 def test_a_model_without_attention_says_so(build, arch, settings):
     with pytest.raises(ValueError, match="attend to the answer"):
         build(arch, **settings).explain(QUESTION, ANSWER)
+
+
+def test_abbreviations_and_entities(build):
+    result = build("bgmn").explain("x", "Ask Mr. Ali at 5 p.m. today. Q&amp;A &c;")
+    assert [s.text for s in result.sentences] == ["Ask Mr. Ali at 5 p.m. today.", "Q&amp;A &c;"]
+    assert [word.text for word in result.words[-6:]] == ["Q", "&amp;", "A", "&", "c", ";"]

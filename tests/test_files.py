@@ -5,6 +5,7 @@ import gzip
 import io
 
 import numpy as np
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,6 +31,7 @@ def table_of(tmp_path, name, content):
         ("a.CSV", "\ufeff" + CLEAN.replace("1\n", "1\r\n\r\n,,\r\n")),
         ("a.csv", ' Question ;REPLY;Label;\nNA;007;1;\na, b?;"say ""hi""\nnull";0;\n'),
         ("a.tsv", 'question\tanswer\tlabel\nNA\t007\t1\na, b?\t"say ""hi""\nnull"\t0\n'),
+        ("a.csv", 'question, answer, label\nNA, 007, １\n"a, b?", "say ""hi""\nnull", 0\n'),
         ("a.csv.gz", gzip.compress(CLEAN.encode())),
         (
             "a.jsonl",
@@ -124,3 +126,25 @@ def test_no_question_is_on_both_sides(groups):
     held = hold_out_questions(groups, 0.1, 0)
     assert held.any() and not held.all()
     assert not set(groups[held]) & set(groups[~held])
+
+
+def test_a_folder_of_splits_guesses_no_types(tmp_path):
+    for name in ("train.csv", "Dev.csv", "test_output.csv"):
+        (tmp_path / name).write_text(CLEAN.replace("1\n", "1.0\n"))
+    splits = load_splits(tmp_path)
+    assert sorted(splits) == ["train", "validation"]
+    assert (splits["validation"].pairs, splits["validation"].labels) == (PAIRS, ["1", "0"])
+
+
+def test_parquet_columns_keep_their_types(tmp_path):
+    columns = {
+        "hash": pyarrow.array([2**63 + 1], pyarrow.uint64()),
+        "time": pyarrow.array([123456789], pyarrow.timestamp("ns")),
+        "none": pyarrow.array([None], pyarrow.string()),
+        "tags": pyarrow.array([{"a": None}], pyarrow.struct([("a", pyarrow.int8())])),
+    }
+    pyarrow.parquet.write_table(original := pyarrow.table(columns), tmp_path / "in.parquet")
+    for name in ("out.parquet", "out.csv"):
+        write_cells(read_cells(tmp_path / "in.parquet"), tmp_path / name)
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet").equals(original)
+    assert read_cells(tmp_path / "out.csv")["tags"] == ['{"a": null}']

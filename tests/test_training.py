@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import assert_same, learnable_rows, small_settings, write_csv
+from helpers import assert_same, encode, learnable_rows, small_settings, write_csv
 from transformers import TrainerCallback
 
 from hf_qamatch import Matcher
@@ -16,6 +16,7 @@ from hf_qamatch.architectures import ARCHITECTURES
 from hf_qamatch.data import Table
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
+from hf_qamatch.training.adversarial import step_twice
 from hf_qamatch.training.loss import median_frequency_weights
 from hf_qamatch.training.offsets import fit_offsets
 from hf_qamatch.training.recipe import recipe_names
@@ -47,7 +48,7 @@ def weights(folder):
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_every_model_learns(recipe, tmp_path, arch):
-    changes = {"epochs": 12, "patience": 12, "averaging": 0.5, **NO_DROPOUT}
+    changes = {"epochs": 12, "patience": 12, "averaging": 0.5, "adversarial": 0.1, **NO_DROPOUT}
     changes |= {f"model.{name}": size for name, size in small_settings(arch).items()}
     splits = {"train": TABLE, "validation": DEV, "test": "never read"}
     summary = train(splits, tmp_path, for_architecture(recipe, arch).changed(changes))
@@ -178,7 +179,9 @@ def test_two_launched_processes_match_one(recipe, tmp_path):
     train({"train": TABLE}, tmp_path / "one", recipe)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    launch = f"launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
+    launch = "launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
+    launch += f" --main_process_port {port}"
+    (tmp_path / "empty.toml").touch()
     settings = {f"model.{name}": value for name, value in recipe.model.items()}
     settings |= {"batch_size": 6, "learning_rate": 0.02, "class_offsets": False, "max_steps": 4}
     done = subprocess.run(
@@ -186,7 +189,7 @@ def test_two_launched_processes_match_one(recipe, tmp_path):
             *(sys.executable, "-m", "accelerate.commands.accelerate_cli", *launch.split()),
             *(Path(__file__).parents[1] / "scripts/train.py", write_csv(tmp_path / "a.csv", ROWS)),
             *("--output", tmp_path / "two", "--vocabulary", recipe.vocabulary, "--json"),
-            *("--recipe", (tmp_path / "empty.toml").touch() or tmp_path / "empty.toml"),
+            *("--recipe", tmp_path / "empty.toml"),
             *(f"--set={name}={value}" for name, value in settings.items()),
         ],
         capture_output=True,
@@ -199,3 +202,34 @@ def test_two_launched_processes_match_one(recipe, tmp_path):
     torch.testing.assert_close(
         weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-3, rtol=0
     )
+
+
+def test_the_adversarial_pass_moves_the_vectors_uphill(build):
+    matcher, losses, seen = build("bgmn"), [], []
+    encoder = matcher.model.encoder
+    encoder.recurrence.register_forward_pre_hook(lambda _, args: seen.append(args[0].detach()))
+
+    def step():
+        encoded = encode(matcher.tokenizer, DEV.pairs)
+        losses.append(matcher.model(**encoded, labels=torch.arange(30) % 3).loss)
+        losses[-1].backward()
+        return losses[-1]
+
+    assert step_twice(step, encoder, 0.3) == losses[0] < losses[1]
+    assert_same((seen[1] - seen[0]).norm(), 0.3)
+    assert step() == losses[0]
+
+
+def test_a_trial_that_diverges_does_not_end_the_search(recipe, tmp_path):
+    grid = {"search.learning_rate": [1e30, 0.02], "max_steps": 3}
+    summary = train({"train": TABLE}, tmp_path / "a", recipe.changed(grid), search=True)
+    assert (summary["recipe"]["learning_rate"], len(summary["trials"])) == (0.02, 2)
+    with pytest.raises(ValueError, match="Every trial diverged"):
+        only = recipe.changed(grid | {"search.learning_rate": [1e30]})
+        train({"train": TABLE}, tmp_path / "b", only, search=True)
+
+
+def test_a_vocabulary_that_cannot_read_the_data_is_refused(recipe, tmp_path):
+    (vectors := tmp_path / "vectors.txt").write_text("手机 1 2\n", "utf-8")
+    with pytest.raises(ValueError, match="does not know 100%"):
+        train({"train": TABLE}, tmp_path / "out", recipe.changed({"vocabulary": str(vectors)}))

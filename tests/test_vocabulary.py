@@ -43,6 +43,7 @@ def test_clause_boundaries(vocabularies, clauses):
     ("raw", "clean"),
     [
         ("The BANK", "the bank"),
+        ("“it’s…”", '"it\'s..."'),
         ('<P><a href="http://x.y/z">try</a>&nbsp;it<br/>now', "try it now"),
         ("&quot;a&quot; &amp;lt; b&#39;s", '"a" & lt ; b\'s'),
         ("a<b and c>d vector<int>", "a < b and c > d vector < int >"),
@@ -145,5 +146,6 @@ def test_chinese_words(tmp_path):
         tokens = plain.encode(sentence, add_special_tokens=False).tokens
         assert [t for t in tokens if t != BOUNDARY] == jieba.lcut(sentence, HMM=False)
     pairs = [tuple(sentences), ("[SEP]", "龘")]
-    assert np.isfinite(expected := matcher.predict(pairs)).all()
+    expected = matcher.predict(pairs)
+    assert np.isfinite(expected).all()
     assert_same(forward_probabilities(Matcher.from_pretrained(tmp_path), pairs), expected)

@@ -1,14 +1,15 @@
 """The commands and their options."""
 
 import tomllib
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
 
 
-def parser() -> ArgumentParser:
+def parse(arguments: Sequence[str]) -> Namespace:
     main = ArgumentParser("qamatch", description="Tell which replies really answer a question.")
     main.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = main.add_subparsers(required=True, metavar="COMMAND")
@@ -84,7 +85,10 @@ def parser() -> ArgumentParser:
     _json(train)
 
     command("corpora", "building:corpora", "list the known corpora and where to get them")
-    return main
+    args, extra = main.parse_known_args(arguments)
+    if extra and args.handler == "scoring:rank":  # Its options may stand between its texts.
+        return rank.parse_intermixed_args(arguments[1:])
+    return main.parse_args(arguments)
 
 
 def _data(command: ArgumentParser, split: bool = False, labels: bool = False) -> None:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from .arguments import parser
+from .arguments import parse
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(arguments)
+    args = parse(sys.argv[1:] if arguments is None else arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hf_qamatch").setLevel(logging.INFO)
     # Borrowing an encoder's word table leaves its other weights unused, which needs no warning.

@@ -3,45 +3,41 @@
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from .reading import FORMATS, read_cells
 from .sources import Location, file_format
 from .table import Columns, Table
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+CORPUS_TABLE = re.compile(r"snli_|WikiQA-", re.I)  # Corpus files that end as users' tables do.
+SPLIT_NAMES = {"train": "train", "dev": "validation", "validation": "validation", "test": "test"}
 
 
 def load_splits(
     data: Location, columns: Columns | None = None, corpus: str | None = None
 ) -> dict[str, Table]:
-    """Read a user's file, a corpus, a dataset folder or a Hub dataset, by split.
+    """Read a user's file or folder of splits, a corpus, or a dataset repository, by split.
 
     A user's file is the one split "train". A corpus is recognised by its files' names unless
     `corpus` names it.
     """
     path, columns = Path(data), columns or Columns()
-    if corpus is None and file_format(path) in FORMATS and not path.is_dir():
-        return {"train": Table(read_cells(path), columns)}
+    is_table = file_format(path) in FORMATS and not path.is_dir()
+    if corpus is None and (not is_table or CORPUS_TABLE.match(path.name)):
+        # Importing datasets takes a second that a user's file does not need to wait for.
+        from .corpora import recognise_corpus
 
-    # Importing datasets takes a second that a user's file does not need to wait for.
-    from datasets import load_dataset
+        corpus = recognise_corpus(data)
+    if corpus is not None:
+        from .corpora import load_corpus
 
-    from .corpora import load_corpus, recognise_corpus
-
-    if corpus := corpus or recognise_corpus(data):
-        splits = load_corpus(corpus, data)
-    elif path.is_dir():
-        with tempfile.TemporaryDirectory() as cache:  # The usual cache can miss an edit.
-            splits = load_dataset(str(path), cache_dir=cache, keep_in_memory=True)
-    elif path.exists():
-        raise ValueError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
-    elif HUB_ID.fullmatch(str(data)) and not path.parent.exists():
-        splits = load_dataset(str(data))
-    else:
-        raise FileNotFoundError(
-            f"There is no file or folder {data}. `qamatch corpora` says where to get each corpus."
-        )
-    return {str(name): Table.from_dataset(split, columns) for name, split in splits.items()}
+        options = {"columns": columns} if is_table and corpus == "taobao" else {}
+        splits = load_corpus(corpus, data, **options)  # type: ignore[arg-type]
+        return _tables(splits, Columns() if options else columns)
+    if files := {"train": path} if is_table else _split_files(path):
+        return {name: Table(read_cells(file), columns) for name, file in files.items()}
+    return _tables(_load_repository(data), columns)
 
 
 def choose_split(splits: dict[str, Table], name: str | None) -> Table:
@@ -52,3 +48,42 @@ def choose_split(splits: dict[str, Table], name: str | None) -> Table:
     if wanted not in splits:
         raise ValueError(f"There is no {wanted!r} split. Choose --split from: {', '.join(splits)}.")
     return splits[wanted]
+
+
+def _tables(splits: Any, columns: Columns) -> dict[str, Table]:
+    return {str(name): Table.from_dataset(split, columns) for name, split in splits.items()}
+
+
+def _split_files(folder: Path) -> dict[str, Path]:
+    """A folder's tables that are named after their split, such as train.csv and dev.csv."""
+    files: dict[str, Path] = {}
+    for file in sorted(folder.iterdir()) if folder.is_dir() else ():
+        name = file.name.lower().removesuffix(".gz").removesuffix(file_format(file))
+        if name not in SPLIT_NAMES or file_format(file) not in FORMATS:
+            continue
+        if (other := files.setdefault(SPLIT_NAMES[name], file)) != file:
+            raise ValueError(f"{other.name} and {file.name} are the same split: keep one.")
+    return files
+
+
+def _load_repository(data: Location) -> Any:
+    from datasets import load_dataset
+    from datasets.exceptions import DatasetsError
+
+    path = Path(data)
+    try:
+        # Only Parquet says what its types are; `load_dataset` would guess those of a CSV.
+        if path.is_dir() and any(path.rglob("*.parquet")):
+            with tempfile.TemporaryDirectory() as cache:  # The usual cache can miss an edit.
+                return load_dataset(str(path), cache_dir=cache, keep_in_memory=True)
+        if HUB_ID.fullmatch(str(data)) and not path.parent.exists():
+            return load_dataset(str(data))
+    except DatasetsError as error:
+        raise ValueError(f"Could not load {data}: {error.__cause__ or error}") from error
+    if path.is_file():
+        raise ValueError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
+    problem = f"{data} holds no corpus, and no table named train, dev or test"
+    raise FileNotFoundError(
+        f"{problem if path.exists() else f'There is no file or folder {data}'}. "
+        "`qamatch corpora` says where to get each corpus."
+    )

@@ -14,6 +14,14 @@ FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
 csv.field_size_limit(2**31 - 1)  # An overlong text is refused later, with its row.
 
 
+class ArrowColumn(list[Any]):
+    """A Parquet column's values, with the column itself so that it is written back unchanged."""
+
+    def __init__(self, source: Any) -> None:
+        super().__init__(source.to_pylist())
+        self.source = source
+
+
 def read_cells(file: File) -> Cells:
     match file_format(file):
         case ".csv" | ".tsv":
@@ -26,7 +34,8 @@ def read_cells(file: File) -> Cells:
             from pyarrow import parquet
 
             with open_bytes(file) as stream:
-                return parquet.read_table(stream).to_pydict()
+                table = parquet.read_table(stream)
+            return {name: ArrowColumn(table[name]) for name in table.column_names}
     raise ValueError(f"{file.name} is not a table: use one of {', '.join(FORMATS)}.")
 
 
@@ -47,6 +56,8 @@ def _parse_json(text: str, file: File, first_line: int) -> Any:
 def _from_records(records: Any, file: File) -> Cells:
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise ValueError(f"{file.name} must hold one JSON object for each pair.")
+    if not records:
+        raise ValueError(f"{file.name} is empty.")
     names = dict.fromkeys(name for record in records for name in record)
     return {name: [record.get(name) for record in records] for name in names}
 
@@ -58,12 +69,13 @@ def _read_delimited(file: File) -> Cells:
         raise ValueError(f"{file.name} is empty.")
     delimiter = max("\t,;|", key=lambda mark: len(next(csv.reader([header], delimiter=mark))))
     if delimiter != "\t":
-        return _to_cells(_split(lines, file, delimiter, csv.QUOTE_MINIMAL), file)
+        spaced = header.count(delimiter) == header.count(f"{delimiter} ")  # typed as "a, b, c"
+        return _to_cells(_split(lines, file, delimiter, skipinitialspace=spaced), file)
 
     # Spreadsheets quote a TSV's fields; most other programs do not, and their quotes are text.
-    plain = _split(lines, file, delimiter, csv.QUOTE_NONE)
+    plain = _split(lines, file, delimiter, quoting=csv.QUOTE_NONE)
     try:
-        quoted = _split(lines, file, delimiter, csv.QUOTE_MINIMAL)
+        quoted = _split(lines, file, delimiter)
     except ValueError:
         return _to_cells(plain, file)
     if len(quoted) < len(plain) and all(len({*map(len, r.values())}) == 1 for r in (plain, quoted)):
@@ -75,9 +87,9 @@ def _read_delimited(file: File) -> Cells:
     return _to_cells(quoted if len({*map(len, quoted.values())}) == 1 else plain, file)
 
 
-def _split(lines: list[str], file: File, delimiter: str, quoting: Any) -> dict[int, list[str]]:
+def _split(lines: list[str], file: File, delimiter: str, **dialect: Any) -> dict[int, list[str]]:
     """The rows that are not blank, by the number of their first line."""
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, **dialect)
     rows, line = {}, 1
     try:
         for row in reader:
@@ -106,6 +118,7 @@ def _to_cells(rows: dict[int, list[str]], file: File) -> Cells:
     for name, count in Counter(name for name, _ in columns).items():
         if count > 1:
             raise ValueError(
-                f"{file.name}: the header on line {header_line} has {count} columns named {name!r}."
+                f"{file.name}: line {header_line} has {count} columns named {name!r}. "
+                "The first row must be the header, with one name for each column."
             )
     return dict(columns)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..labels import label_name
+from ..labels import identifier, label_name
 from ..models.batching import Ints
 from ..models.encoding import check_text
 from .reading import Cells
@@ -65,7 +65,7 @@ class Table:
         for wanted in [named] if named is not None else USUAL_NAMES.get(role, [role]):
             if wanted in self.cells:
                 return wanted
-            found = [name for name in self.cells if _plain(name) == _plain(wanted)]
+            found = [name for name in self.cells if plain_name(name) == plain_name(wanted)]
             if len(found) > 1:
                 raise ValueError(f"The columns {found} could each be the {role}: rename one.")
             if found:
@@ -120,13 +120,14 @@ class Table:
         normalised = {text: _normalise(text) for text in set(self.questions)}
         numbers: dict[Any, int] = {}
         keys = (
-            label_name(question_id) or (normalised[question],)
+            identifier(question_id) or (normalised[question],)
             for question_id, question in zip(ids, self.questions, strict=True)
         )
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
+    """A column's name as it is compared: case, spaces and underscores do not matter."""
     return re.sub(r"[\s_-]", "", name).casefold()
 
 

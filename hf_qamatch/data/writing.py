@@ -10,10 +10,13 @@ from typing import Any
 from .reading import FORMATS, Cells
 
 _FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:[eE][-+]?\d+)?\Z)[=+\-@\t\r]")
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def as_text_cell(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(value, dict | list):
+        return _to_json(value)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
@@ -40,7 +43,11 @@ def _write(cells: Cells, path: Path, ending: str) -> None:
     if ending == ".parquet":
         import pyarrow.parquet
 
-        pyarrow.parquet.write_table(pyarrow.table(cells), path)
+        columns = {name: getattr(values, "source", values) for name, values in cells.items()}
+        try:
+            pyarrow.parquet.write_table(pyarrow.table(columns), path)
+        except (pyarrow.ArrowException, OverflowError) as error:
+            raise ValueError(f"A column does not fit Parquet ({error}). Write .jsonl.") from None
         return
     rows = zip(*cells.values(), strict=True)
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -49,8 +56,7 @@ def _write(cells: Cells, path: Path, ending: str) -> None:
             writer.writerow(map(as_text_cell, cells))
             writer.writerows(map(as_text_cell, row) for row in rows)
             return
-        encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-        records = (encode(dict(zip(cells, row, strict=True))) for row in rows)
+        records = (_to_json(dict(zip(cells, row, strict=True))) for row in rows)
         if ending == ".json":
             file.write("[\n" + ",\n".join(records) + "\n]\n")
         else:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.reading import FORMATS, read_cells
+from ..data.reading import FORMATS, Cells, read_cells
 from ..data.sources import file_format, read_fields
 from ..data.table import Columns, Table
 from ..data.writing import as_text_cell
 from ..inference.columns import latest_column
-from ..labels import distinct_labels, label_ids, positive_label
+from ..labels import distinct_labels, identifier, label_ids, positive_label
 from .report import Predictions
 
 
@@ -22,27 +22,28 @@ class Run:
     """A system's output for each row of a table."""
 
     labels: list[str]
-    scores: NDArray[np.float64] | None
+    probabilities: dict[str, NDArray[np.float64]]  # by label, where the file has them
+    scores: NDArray[np.float64] | None  # only where it has no probabilities
 
 
 def read_predictions(path: Path, table: Table) -> Run:
     """Read what `qamatch predict` wrote, or a run in one of SemEval's formats."""
-    if file_format(path) in FORMATS:
-        run = Table(read_cells(path), table.columns)
-    else:
-        run = _read_semeval_run(path)
-    label_column, score_column = (latest_column(run.cells, n) for n in ("predicted_label", "score"))
-    if label_column is None:
+    cells = read_cells(path) if file_format(path) in FORMATS else _read_semeval_run(path)
+    if (label_column := latest_column(cells, "predicted_label")) is None:
         raise ValueError(f"{path.name} has no predicted_label column.")
-    run = _line_up(run, table, path.name)
+    run = _line_up(Table(cells, table.columns), table, path.name)
     labels = replace(run, columns=Columns(label=label_column)).labels
-    # A score column that stands before our label is the input's own, such as a forum's votes.
-    names = list(run.cells)
-    is_ours = score_column is not None and (
-        names.index(score_column) > names.index(label_column)
-        or not any("probability_" in name for name in names)
-    )
-    return Run(labels, _numbers(run.cells[str(score_column)], path.name) if is_ours else None)
+
+    def numbers(name: str) -> NDArray[np.float64] | None:
+        column = latest_column(cells, name)
+        try:
+            return None if column is None else np.array(run.cells[column], np.float64)
+        except ValueError as error:
+            raise ValueError(f"{path.name}: {column} must hold numbers ({error}).") from None
+
+    found = {label.casefold(): numbers(f"probability_{label}") for label in {*table.labels}}
+    probabilities = {label: values for label, values in found.items() if values is not None}
+    return Run(labels, probabilities, None if probabilities else numbers("score"))
 
 
 def comparable(
@@ -54,76 +55,75 @@ def comparable(
     reduced to whether an answer has the positive label.
     """
     labels = list(table.classes or distinct_labels(table.labels))
-    positive = positive_label(labels, positive)
+    predicted = distinct_labels([name for run in runs for name in run.labels])
     verdicts = {"true", "false"} - {label.casefold() for label in labels}
-    if positive is not None and any(set(run.labels) <= verdicts for run in runs):
+    binary = any(set(run.labels) <= verdicts for run in runs)
+    together = distinct_labels(labels + predicted)
+    if not binary and len(labels) < len(together) < len(labels) + len(predicted):
+        labels = together  # A small file can lack one of the labels that a model predicts.
+    positive = positive_label(labels, positive)
+    scores = [run.probabilities.get(str(positive).casefold(), run.scores) for run in runs]
+    names = [run.labels for run in runs]
+
+    if binary and positive is not None:
         good = {"true", positive.casefold()}
-
-        def reduced(names: list[str]) -> list[str]:
-            return ["true" if name.casefold() in good else "false" for name in names]
-
-        cells = table.cells | {"is_good": reduced(table.labels)}
-        table = Table(cells, replace(table.columns, label="is_good"))
-        runs = [replace(run, labels=reduced(run.labels)) for run in runs]
+        truth, *names = (
+            ["true" if name.casefold() in good else "false" for name in column]
+            for column in (table.labels, *names)
+        )
+        table = Table(table.cells | {"is_good": truth}, replace(table.columns, label="is_good"))
         labels, positive = ["true", "false"], "true"
-    else:
-        predicted = [name for run in runs for name in distinct_labels(run.labels)]
-        together = distinct_labels(labels + predicted)
-        if len(labels) < len(together) < len(labels) + len(distinct_labels(predicted)):
-            labels = together  # A small file can lack one of the labels that a model predicts.
-    return table, [
-        Predictions(labels, positive, label_ids(r.labels, labels), r.scores) for r in runs
-    ]
+    pairs = zip(names, scores, strict=True)
+    return table, [Predictions(labels, positive, label_ids(n, labels), s) for n, s in pairs]
 
 
-def _read_semeval_run(path: Path) -> Table:
+def _read_semeval_run(path: Path) -> Cells:
     from ..data.corpora.semeval import SemEvalBuilder
 
     lines = list(read_fields(path, 2, 5))
-    labels = [SemEvalBuilder.ALIASES.get(line[-1].strip(), line[-1]) for line in lines]
-    cells = {"predicted_label": labels}
-    if all(len(line) == 5 for line in lines):
-        cells["score"] = [line[3] for line in lines]
-    return Table(cells | {"answer_id": [line[0 if len(line) == 2 else 1] for line in lines]})
+    if len({*map(len, lines)}) != 1:
+        raise ValueError(f"{path.name} must have two fields on every line, or five.")
+    names = ["question_id", "answer_id", "rank", "score"] if len(lines[0]) == 5 else ["answer_id"]
+    *columns, labels = map(list, zip(*lines, strict=True))
+    labels = [SemEvalBuilder.ALIASES.get(label.strip(), label) for label in labels]
+    return dict(zip(names, columns, strict=True)) | {"predicted_label": labels}
 
 
 def _line_up(run: Table, table: Table, name: str) -> Table:
-    """The run's rows in the table's order: by answer id, else by text, else as they stand."""
+    """The run's rows in the table's order, by all the ids and texts that both have."""
     if len(run) != len(table):
         raise ValueError(f"{name} has {len(run)} predictions for {len(table)} pairs.")
-    has_text = run.find("answer", run.columns.answer) is not None
-    ids, run_ids = table.optional("answer_id"), run.optional("answer_id")
-    if ids and run_ids and None not in ids and len(set(ids)) == len(ids):
-        wanted, given = _numbered(ids), _numbered(run_ids)
-    elif has_text:
-        wanted, given = (_numbered(_texts(rows)) for rows in (table, run))
-    else:
+    ours, theirs = _identities(table), _identities(run)
+    shared = [role for role in ours if role in theirs]
+    if not shared:
         return run
+    wanted, given = (_numbered([side[role] for role in shared]) for side in (ours, theirs))
+    if "answer" not in shared and "answer_id" in shared and any(count for _, count in wanted):
+        raise ValueError(f"{name} cannot be lined up, as answer ids repeat. Add the question's id.")
     rows = {key: row for row, key in enumerate(given)}
     for row, key in enumerate(wanted, start=1):
         if key not in rows:
-            raise ValueError(f"{name} has no prediction for row {row} ({key[0]!r:.80}).")
+            raise ValueError(f"{name} has no prediction for row {row} {key[0]!r:.120}.")
     return run.select(np.array([rows[key] for key in wanted], np.int64))
 
 
-def _texts(table: Table) -> list[str]:
-    """Each pair's lines as a CSV of ours would hold them, so that either form compares equal."""
-    pairs = (f"{question}\n{answer}".split("\n") for question, answer in table.pairs)
-    return ["\n".join(map(as_text_cell, lines)) for lines in pairs]
+def _identities(table: Table) -> dict[str, list[Any]]:
+    """What tells rows apart, as a CSV of ours would hold it, so that either form compares equal."""
+    found: dict[str, list[Any]] = {}
+    for role in ("question_id", "answer_id"):
+        if any(ids := [*map(identifier, table.optional(role) or [])]):
+            found[role] = [*map(as_text_cell, ids)]
+    if table.find("answer", table.columns.answer) is not None:
+        texts = ("\n".join(pair).split("\n") for pair in table.pairs)
+        found["answer"] = ["\n".join(map(as_text_cell, lines)) for lines in texts]
+    return found
 
 
-def _numbered(keys: list[Any]) -> list[tuple[str, int]]:
-    """Tell repeated keys apart by the order in which they come."""
-    seen: Counter[str] = Counter()
+def _numbered(columns: list[list[Any]]) -> list[tuple[tuple[Any, ...], int]]:
+    """Each row's key, and how many equal ones came before it."""
+    seen: Counter[tuple[Any, ...]] = Counter()
     numbered = []
-    for key in map(str, keys):
+    for key in zip(*columns, strict=True):
         numbered.append((key, seen[key]))
         seen[key] += 1
     return numbered
-
-
-def _numbers(values: list[Any], name: str) -> Any:
-    try:
-        return np.array(values, np.float64)
-    except ValueError as error:
-        raise ValueError(f"{name} has a score that is not a number: {error}") from None

@@ -14,8 +14,13 @@ from ..models.encoding import encode_pairs
 from ..models.modeling_bgmn import BGMNAttentions
 from ..models.modeling_omm import OMMAttentions
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
+from ..vocabulary.cleanup import ENTITY
 
-SENTENCE_END = re.compile(r"(?:[。！？\r\n]|[.!?…][\"')\]]*\s|\.{3}(?!\.))\s*")
+SENTENCE_END = re.compile(
+    r"\b(?:mrs?|ms|dr|st|vs|(?:[a-z]\.)+[a-z])\.\s"  # An abbreviation ends nothing.
+    r"|([。！？\r\n]|[.!?…][\"')\]]*\s|\.{3}(?!\.))\s*",
+    re.IGNORECASE,
+)
 Weights = NDArray[np.floating]
 
 
@@ -74,10 +79,13 @@ class _Text:
         self.text = text
         encoding = tokenizer.backend_tokenizer.encode(text, add_special_tokens=False)
         tokens = list(zip(encoding.ids, encoding.offsets, encoding.tokens, strict=True))
+        # The tokenizer points at only the last character of an entity that it has replaced.
+        entities = {found.end(): found.start() for found in re.finditer(ENTITY, text)}
         self.words: list[tuple[int, int, list[int]]] = []  # start, end, its tokens' places
         for place, (token_id, (start, end), piece) in enumerate(tokens[: config.max_text_length]):
             if token_id == getattr(config, "boundary_token_id", None):
                 continue
+            start = entities.get(end, start)
             if self.words and (start < self.words[-1][1] or piece.startswith("##")):
                 first, last, places = self.words.pop()
                 self.words.append((first, max(last, end), [*places, place]))
@@ -129,7 +137,7 @@ def _by_hop(
         for hop, weights in enumerate(_first(hops), start=1)
     ]
     words = answer.spans(_first(attentions.answer).mean(axis=0))
-    ends = [found.end() for found in SENTENCE_END.finditer(answer.text)]
+    ends = [found.end() for found in SENTENCE_END.finditer(answer.text) if found[1]]
     edges = np.searchsorted([word.start for word in words], [0, *ends, len(answer.text)])
     groups = [words[start:end] for start, end in pairwise(np.unique(edges))]
     return words, [answer.covering(g, sum(word.weight for word in g)) for g in groups], views

@@ -8,9 +8,9 @@ from typing import Any, get_origin
 
 RECIPES = Path(__file__).parent / "recipes"
 CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map")}
-SEARCHABLE = ("learning_rate", "l2", "averaging")
+SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial")
 FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
-MAY_BE_ZERO = {"seed", "l2", "averaging"}
+MAY_BE_ZERO = {"seed", "l2", "averaging", "adversarial"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Recipe:
     learning_rate: float = 1e-3
     l2: float = 0.0
     averaging: float = 0.0
+    adversarial: float = 0.0
     class_weights: str = "median"
     class_offsets: bool = True
     select_by: str = "labels"
@@ -36,6 +37,8 @@ class Recipe:
     search: dict[str, list[Any]] = field(default_factory=dict)  # the values to try, by setting
 
     def __post_init__(self) -> None:
+        if isinstance(self.positive_label, int):  # such as 1 or true, written without quotes
+            object.__setattr__(self, "positive_label", str(self.positive_label))
         for setting in fields(self):
             name, value = setting.name, getattr(self, setting.name)
             kind: Any = get_origin(setting.type) if name in ("model", "search") else setting.type

@@ -25,6 +25,7 @@ from .setup import choose_encoder, new_config, new_vocabulary
 from .trainer import MatchTrainer
 
 DEV_SHARE = 0.1
+MAX_LABELS = 100
 logger = logging.getLogger(__name__)
 
 
@@ -95,8 +96,11 @@ def _prepare(splits: Mapping[str, Table]) -> tuple[Table, Table, list[str]]:
     table, dev = splits["train"], splits.get("validation", splits.get("dev"))
     table.pairs  # noqa: B018  # A bad row is reported under its own number, before any split.
     found = distinct_labels(table.labels)
-    if len(found) < 2:
-        raise ValueError(f"Training needs at least two labels, and the data has {found}.")
+    if not 2 <= len(found) <= MAX_LABELS:
+        raise ValueError(
+            f"Training takes from 2 to {MAX_LABELS} labels, and the data has {len(found):,}: "
+            f"{found!r:.100}. Is --label-column right?"
+        )
     labels = list(table.classes or found)
     if dev is not None:
         return table, dev, labels

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from .selection import Candidate
+from .selection import Candidate, DivergedError
 from .trainer import MatchTrainer
 
 
@@ -28,7 +28,7 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         if trial is not None:
             settings = {key: trial.suggest_categorical(key, grid[key]) for key in grid}
             trainer.recipe = recipe.changed(settings)
-            results.append({"settings": settings})
+            results.append({"settings": settings, "quality": 0.0})  # if it diverges
         return trainer.start_model()
 
     def record(_: dict[str, float]) -> float:
@@ -44,14 +44,20 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
 
     size = math.prod(map(len, grid.values()))
     trainer.model_init = start
-    trainer.hyperparameter_search(
-        hp_space=lambda _: {"learning_rate": trainer.recipe.learning_rate},
-        compute_objective=record,
-        n_trials=min(trials or size, size),
-        direction="maximize",
-        backend="optuna",
-        pruner=optuna.pruners.NopPruner(),  # The recipe's patience already ends poor trials.
-        sampler=optuna.samplers.GridSampler(grid, seed=recipe.seed),
-    )
+    try:
+        trainer.hyperparameter_search(
+            hp_space=lambda _: {"learning_rate": trainer.recipe.learning_rate},
+            compute_objective=record,
+            n_trials=min(trials or size, size),
+            direction="maximize",
+            backend="optuna",
+            catch=(DivergedError,),
+            pruner=optuna.pruners.NopPruner(),  # The recipe's patience already ends poor trials.
+            sampler=optuna.samplers.GridSampler(grid, seed=recipe.seed),
+        )
+    except ValueError as error:
+        if results and winner is None and "No trials" in str(error):
+            raise DivergedError("Every trial diverged. Lower the learning rates.") from error
+        raise
     assert winner is not None
     return winner, results

@@ -17,6 +17,10 @@ from .offsets import fit_offsets
 from .recipe import Recipe
 
 
+class DivergedError(ValueError):
+    pass
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A copy of the model at one step, with its offsets folded into the output bias."""
@@ -38,7 +42,7 @@ def judge(matcher: Matcher, dev: Table, batch: PairBatch, recipe: Recipe, step: 
     """Fit class offsets on `dev`, whose tokens are `batch`, and score the model with them."""
     logits, labels = matcher.model.infer(batch), matcher.labels
     if not logits.isfinite().all():
-        raise ValueError("Training diverged. Lower the recipe's learning_rate.")
+        raise DivergedError("Training diverged. Lower the recipe's learning_rate.")
     offsets = np.zeros(len(labels), np.float32)
     if recipe.class_offsets:
         offsets = fit_offsets(logits.numpy(), label_ids(dev.labels, labels))

@@ -23,6 +23,7 @@ from .recipe import Recipe
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 CHINESE = "google-bert/bert-base-chinese"
+SET_BY_TRAINING = {"format_version", "positive_label", "vocab_size"}
 
 
 def choose_encoder(questions: Sequence[str]) -> str:
@@ -41,8 +42,9 @@ def model_settings(arch: str) -> list[str]:
     """The config fields that a recipe can set for an architecture."""
     if arch not in ARCHITECTURES:
         raise ValueError(f"There is no {arch!r} model. Choose from: {', '.join(ARCHITECTURES)}.")
-    inherited = {setting.name for setting in fields(PreTrainedConfig)}
-    return [s.name for s in fields(ARCHITECTURES[arch].config_class) if s.name not in inherited]
+    fixed = {setting.name for setting in fields(PreTrainedConfig)} | SET_BY_TRAINING
+    names = (setting.name for setting in fields(ARCHITECTURES[arch].config_class))
+    return [name for name in names if name not in fixed and not name.endswith("_token_id")]
 
 
 def for_architecture(recipe: Recipe, arch: str) -> Recipe:
@@ -65,7 +67,7 @@ def new_config(recipe: Recipe, labels: Sequence[str]) -> QAMatchConfig:
         id2label=dict(enumerate(labels)),
         label2id={label: i for i, label in enumerate(labels)},
     )
-    config.positive_label = positive_label(labels, recipe.positive_label or config.positive_label)
+    config.positive_label = positive_label(labels, recipe.positive_label)
     if recipe.select_by == "map" and config.positive_label is None:
         raise ValueError("Selecting by MAP needs a positive label: name it with --positive-label.")
     return config

@@ -1,6 +1,7 @@
 """Our `Trainer`: it trains on the model's core, and keeps the weights that do best on dev."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from ..labels import label_ids
 from ..models.encoding import encode_pairs
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..vocabulary import Vocabulary
+from .adversarial import step_twice
 from .examples import Examples
 from .loss import WeightedLoss, median_frequency_weights
 from .recipe import Recipe
 from .selection import Candidate, judge
 from .setup import new_config, new_model
 from .updates import WeightUpdates
+
+MAX_UNKNOWN = 0.5
 
 
 class MatchTrainer(Trainer):
@@ -45,6 +49,12 @@ class MatchTrainer(Trainer):
             train.groups,
             most=recipe.batch_size,
         )
+        unknown = np.mean(self.examples.batch.tokens == vocabulary.tokenizer.unk_token_id)
+        if unknown > MAX_UNKNOWN:
+            raise ValueError(
+                f"The vocabulary does not know {unknown:.0%} of the training text's tokens. Choose "
+                "a --vocabulary for its language; a file of vectors needs spaces between words."
+            )
         self.class_weights = torch.ones(len(labels))
         if recipe.class_weights == "median":
             self.class_weights = median_frequency_weights(self.examples.labels, len(labels))
@@ -75,6 +85,12 @@ class MatchTrainer(Trainer):
             self.remove_callback(WeightUpdates)
             self.add_callback(self.updates)
         return model
+
+    def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
+        step = partial(super().training_step, *args, **kwargs)
+        if not self.recipe.adversarial:
+            return step()
+        return step_twice(step, self.matcher.model.encoder, self.recipe.adversarial)
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         """Judge the model on dev, remember the best, and stop when patience ends."""

@@ -9,18 +9,20 @@ BOUNDARY = "¶"
 _BLOCK_TAGS = "blockquote|br|center|div|h[1-6]|hr|li|ol|p|pre|table|tbody|td|th|tr|ul"
 _INLINE_TAGS = "a|b|code|em|embed|font|i|iframe|img|object|param|s|span|strong|sub|sup|u"
 _SPACES = "&(?:nbsp|#160);"
-_ENTITIES = {
-    "&(?:quot|ldquo|rdquo|#34|#822[01]);": '"',
-    "&(?:apos|lsquo|rsquo|#0?39|#x27|#821[67]);": "'",
+_SPELLINGS = {
+    "&(?:quot|ldquo|rdquo|#34|#822[01]);|[“”]": '"',
+    "&(?:apos|lsquo|rsquo|#0?39|#x27|#821[67]);|[‘’]": "'",
+    "&hellip;|…": "...",
     "&lt;": "<",
     "&gt;": ">",
     "&amp;": "&",
 }
+ENTITY = "|".join(pattern.partition(";")[0] + ";" for pattern in _SPELLINGS)
 
 # A URL ends before the punctuation that trails it.
 _URL = r"(?i:https?://|www\.)[!-~]*[0-9A-Za-z/]"
 _CLAUSE_MARKS = [
-    r"[，。！？；…!?;\r\n]",
+    r"[，。！？；!?;\r\n]",
     r"(?<![0-9]),|,(?![0-9])",  # not in 8,000
     r"\.(?![0-9A-Za-z])|(?<=\.)\.",  # not in 3.5 or example.com
     r"(?<=[a-z]{2})\.(?=[A-Z][a-z])",  # a missing space.Like this
@@ -32,11 +34,11 @@ def _tag(names: str) -> str:
 
 
 def html_cleanup() -> list[Normalizer]:
-    """Turn tags into white space, and the common entities into their characters."""
+    """Turn tags into white space, and common entities and curly quotes into plain ASCII."""
     return [
         Replace(Regex(_tag(_BLOCK_TAGS)), "\n"),
         Replace(Regex(f"{_tag(_INLINE_TAGS)}|{_SPACES}"), " "),
-        *(Replace(Regex(entity), character) for entity, character in _ENTITIES.items()),
+        *(Replace(Regex(entity), character) for entity, character in _SPELLINGS.items()),
     ]
 
 

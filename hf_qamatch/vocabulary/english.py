@@ -16,7 +16,7 @@ _ABBREVIATION = r"(?<!\b[a-z]|\b(?:mr|ms|dr|st|vs|co)|\b(?:mrs|ltd|inc))"
 _WORD_END = r"(?=$|[^\w'])"
 # What stands alone inside a run of non-space characters.
 _SEPARATE = [
-    r"``|''|\.{2,}|--|[;@#$%&?!*()\[\]{}<>«»“”‘’„`]",
+    r"``|''|\.{2,}|--|[;@#$%&?!*()\[\]{}<>«»„`]",
     r"[:,](?!\d)",
     rf"{_ABBREVIATION}\.(?=[\])}}>']*$)",
     rf"(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve)?){_WORD_END}",

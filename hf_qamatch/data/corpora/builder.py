@@ -51,7 +51,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         data_dir: Location | None = None,
         data_files: DataFiles | None = None,
         cache_dir: str | None = None,
-        **options: Any,
+        options: object = None,  # whatever else decides a subclass's rows
     ) -> None:
         self.explicit = data_files is not None
         self.files = self._locate(data_dir, data_files)

@@ -9,7 +9,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 
 from ..sources import Location
 
-MARK = "hf_qamatch"
+MARK = "hf_qamatch-pairs"  # The tag that shows a folder to be this function's own.
 
 
 def write_parquet_repo(splits: DatasetDict, folder: Location) -> None:

@@ -10,7 +10,7 @@ from ...labels import distinct_labels
 from ..reading import FORMATS, read_cells
 from ..sources import File, Location, file_format, read_lines
 from ..splits import hold_out_stratified
-from ..table import Table
+from ..table import Columns, Table
 from .builder import CorpusBuilder, DataFiles, Row
 
 LINE = re.compile(
@@ -47,14 +47,15 @@ class Taobao(CorpusBuilder):
         cache_dir: str | None = None,
         sub_questions: bool = False,
         seed: int = 0,
+        columns: Columns | None = None,
     ) -> None:
-        self.sub_questions, self.seed = sub_questions, seed
-        super().__init__(data_dir, data_files, cache_dir, sub_questions=sub_questions, seed=seed)
+        self.sub_questions, self.seed, self.columns = sub_questions, seed, columns or Columns()
+        super().__init__(data_dir, data_files, cache_dir, options=(sub_questions, seed, columns))
 
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:
             if file_format(file) in FORMATS:
-                table = Table(read_cells(file))
+                table = Table(read_cells(file), self.columns)
                 yield from map(Row, table.questions, table.answers, table.labels)
                 continue
             for number, line in enumerate(read_lines(file), start=1):

@@ -1,0 +1,60 @@
+"""Lining a file of predictions up with its table."""
+
+import numpy as np
+import pytest
+
+from hf_qamatch.data import Table
+from hf_qamatch.data.writing import write_cells
+from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.evaluation.runs import comparable, read_predictions
+from hf_qamatch.inference.columns import with_predictions
+
+CELLS = {
+    "question": ["a", "a", "b", "b"],
+    "answer": ["w", "x", "y", "z"],
+    "question_id": ["-qa", "-qa", "qb", "qb"],
+    "answer_id": ["1", "2", "1", "2"],
+    "label": ["Good", "Bad", "Bad", "Good"],
+}
+
+
+def metrics(path, cells=CELLS, positive=None):
+    table = Table(cells)
+    table, (predictions,) = comparable(table, [read_predictions(path, table)], positive)
+    return report(table, predictions)
+
+
+def test_ids_that_repeat_across_questions(tmp_path):
+    run = {name: CELLS[name][::-1] for name in ("question_id", "answer_id")}
+    run["predicted_label"] = ["Good", "Bad", "Bad", "Good"]
+    write_cells({name: np.roll(v, 1).tolist() for name, v in run.items()}, tmp_path / "run.csv")
+    assert metrics(tmp_path / "run.csv")["accuracy"] == 1
+    del run["question_id"]
+    write_cells(run, tmp_path / "run.csv")
+    with pytest.raises(ValueError, match="answer ids repeat"):
+        metrics(tmp_path / "run.csv")
+
+
+def test_semeval_s_ranking_format(tmp_path):
+    lines = ["qb 1 0 -2 false", "qb 2 0 3 true", "-qa 1 0 1 false", "-qa 2 0 0 false"]
+    (tmp_path / "run.txt").write_text("\n".join(lines).replace(" ", "\t"))
+    result = metrics(tmp_path / "run.txt")
+    assert (result["accuracy"], result["map"]) == (0.75, 1)
+
+
+def test_predictions_for_other_pairs_are_refused(tmp_path):
+    write_cells(
+        CELLS | {"answer": [*"wxy!"], "predicted_label": CELLS["label"]}, tmp_path / "a.csv"
+    )
+    with pytest.raises(ValueError, match="no prediction for row 4"):
+        metrics(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("positive", [None, "Bad"])
+def test_our_columns_are_read_and_not_the_user_s(tmp_path, positive):
+    cells = CELLS | {"Predicted Label": ["Bad"] * 4, "score": ["many"] * 4}
+    probabilities = np.array([[0.1, 0.9], [0.8, 0.2], [0.7, 0.3], [0.4, 0.6]])
+    predictions = Predictions.from_probabilities(probabilities, ["Bad", "Good"], "Good")
+    write_cells(with_predictions(cells, predictions, probabilities), tmp_path / "out.csv")
+    result = metrics(tmp_path / "out.csv", cells, positive)
+    assert (result["accuracy"], result["map"]) == (1, 1)
