@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table, load_splits
 from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.labels import distinct_labels
 from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.training import Recipe, load_recipe
 from hf_qamatch.training.run import train
@@ -61,7 +62,7 @@ class Queue:
 
     def _run_seed(self, row: dict[str, Any], seed: int) -> None:
         recipe, folder = self._recipe(row, seed), self.runs / f"{row['id']}-{seed}"
-        config = new_config(recipe, self.splits["train"].classes or [])
+        config = new_config(recipe, distinct_labels(self.splits["train"].labels))
         key = recipe.vocabulary, hasattr(config, "boundary_token_id")
         if key not in self.vocabularies:
             self.vocabularies[key] = new_vocabulary(recipe.vocabulary, config, self.splits)
