@@ -21,12 +21,12 @@ import torch
 from sentence_transformers import CrossEncoder
 from transformers import AutoModel, pipeline
 
-from hf_qamatch import BGMNConfig, BGMNForSequenceClassification, Matcher, TruncationWarning
+from hf_qamatch import BGMNConfig, BGMNForSequenceClassification, Matcher
 from hf_qamatch.data import load_splits
 from hf_qamatch.inference.checkpoint import BUNDLED
 
 PEER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-BATCH_SIZES = (4, 8, 16, 32, 64)
+BATCH_SIZES = (2, 4, 8, 16, 32)
 Pairs = list[tuple[str, str]]
 System = Callable[[Pairs], Any]
 
@@ -69,7 +69,7 @@ def main() -> None:
     args = parser.parse_args()
     if not os.environ.get("QAMATCH_DATA"):
         parser.error("set QAMATCH_DATA to the folder that holds semeval2015/")
-    warnings.simplefilter("ignore", TruncationWarning)
+    warnings.filterwarnings("ignore", ".* cut to the first")
 
     test = load_splits(Path(os.environ["QAMATCH_DATA"]) / "semeval2015")["test"]
     pairs = test.pairs

@@ -53,7 +53,7 @@ class Queue:
         recipe = for_architecture(recipe, row.get("arch", recipe.arch))
         if "vectors" in row:
             recipe = replace(recipe, vocabulary=str(self.corpora / row["vectors"]))
-        grid = self.experiment.get("grid", {})
+        grid = row.get("grid", self.experiment.get("grid", {}))
         if seed == 0 or not grid:
             return replace(recipe, search=grid)
         trials = json.loads(self._result(row, 0).read_text("utf-8"))["trials"]

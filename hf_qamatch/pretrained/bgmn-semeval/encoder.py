@@ -1,0 +1,106 @@
+"""The front end that all models share: a word table and a bidirectional GRU or LSTM."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.nn.utils.rnn import PackedSequence
+
+from .batching import Ints, ScanOrder, starts
+from .configuration_qamatch import QAMatchConfig
+from .scan import GRUSteps, LSTMSteps, Scan
+from .segments import take
+
+
+class Encoded(NamedTuple):
+    states: Tensor  # [items, 2 * hidden]: the forward state, then the backward one
+    last: Tensor  # [sequences, 2 * hidden]: each direction's state after the whole sequence
+
+
+class BiRNN(nn.Module):
+    """A recurrent layer over unpadded sequences: our scan on a CPU, torch's own op elsewhere."""
+
+    def __init__(self, rnn_type: str, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        layer = {"gru": nn.GRU, "lstm": nn.LSTM}[rnn_type]
+        self.rnn = layer(input_size, hidden_size, bidirectional=True)
+
+    def forward(
+        self,
+        inputs: Tensor,  # [distinct inputs, input_size]
+        rows: Ints,  # [items]: which input stands at each place of the sequences
+        lengths: Ints,  # [sequences]
+    ) -> Encoded:
+        run = self.scan if inputs.device.type == "cpu" else self.native
+        states = run(inputs, rows, ScanOrder.of(lengths))
+        first = starts(lengths)
+        ends = np.stack([2 * (first + lengths - 1), 2 * first + 1], axis=1)
+        last = take(states.view(2 * len(rows), -1), ends.ravel())
+        return Encoded(states, last.view(len(lengths), -1))
+
+    def scan(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
+        # The inputs' share of the gates is computed once for each distinct input, then looked up.
+        input_weight, weight, input_bias, bias = (
+            torch.stack(directions) for directions in zip(*self.rnn.all_weights, strict=True)
+        )
+        table = F.linear(inputs, input_weight.flatten(0, 1), input_bias.flatten())
+        if not torch.is_grad_enabled():
+            weight, bias = weight.detach(), bias.detach()
+        direction = np.array([[0], [1]])
+        states = Scan.apply(
+            table.view(2 * len(inputs), -1),
+            weight,
+            bias,
+            torch.from_numpy(2 * order.arrange(rows) + direction),
+            order.sizes.tolist(),
+            GRUSteps if isinstance(self.rnn, nn.GRU) else LSTMSteps,
+        )
+        slots = order.slots + len(rows) * direction
+        return take(states.flatten(0, 1), slots.T.ravel()).view(len(rows), -1)
+
+    def native(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
+        packed = PackedSequence(take(inputs, order.arrange(rows)[0]), torch.from_numpy(order.sizes))
+        return take(self.rnn(packed)[0].data, order.slots[0])
+
+
+class WordTable(nn.Module):
+    """Word vectors. A frozen table is a buffer, because loading unfreezes every parameter."""
+
+    weight: Tensor  # [vocab_size, embedding_size]
+
+    def __init__(self, config: QAMatchConfig) -> None:
+        super().__init__()
+        weight = torch.empty(config.vocab_size, config.embedding_size)
+        if config.freeze_embeddings:
+            self.register_buffer("weight", weight)
+        else:
+            self.weight = nn.Parameter(weight)
+
+
+class WordEncoder(nn.Module):
+    def __init__(self, config: QAMatchConfig) -> None:
+        super().__init__()
+        self.words = WordTable(config)
+        self.dropout = nn.Dropout(config.embedding_dropout)
+
+    def look_up(self, tokens: Ints) -> tuple[Tensor, Ints]:
+        """The vectors of the distinct ids [distinct, embedding_size], and each token's row."""
+        distinct, rows = np.unique(tokens, return_inverse=True)
+        return self.dropout(take(self.words.weight, distinct)), rows
+
+
+class TextEncoder(WordEncoder):
+    """BGMN's equations 1 and 2, and OMM's 1 to 4. Questions and answers share the weights."""
+
+    def __init__(self, config: QAMatchConfig) -> None:
+        super().__init__(config)
+        self.recurrence = BiRNN(config.rnn_type, config.embedding_size, config.hidden_size)
+
+    def forward(
+        self,
+        tokens: Ints,  # [tokens]: the texts end to end
+        lengths: Ints,  # [texts]
+    ) -> Encoded:
+        return self.recurrence(*self.look_up(tokens), lengths)

@@ -1,0 +1,113 @@
+"""From raw text, or from the standard pair encoding, to a `PairBatch`."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .batching import Ints, PairBatch
+
+MAX_CHARACTERS = 1_000_000
+TOKENIZER_BATCH = 4096  # Texts a call: bounds the memory of the tokenizer's own records.
+
+
+class TruncationWarning(UserWarning):
+    """Some texts were longer than the model reads; `count` says how many distinct ones."""
+
+    def __init__(self, count: int, limit: int) -> None:
+        super().__init__(count, limit)
+        self.count, self.limit = count, limit
+
+    def __str__(self) -> str:
+        subject = "1 text was" if self.count == 1 else f"{self.count} texts were"
+        return f"{subject} cut to the first {self.limit} tokens."
+
+
+# Python would otherwise report a given count only once. The user's own filters still come first.
+warnings.filterwarnings("always", category=TruncationWarning, append=True)
+
+
+def check_text(text: object, name: str) -> None:
+    """Raise an error that calls the value `name`, unless it is text that can be scored."""
+    if not isinstance(text, str):
+        raise TypeError(f"{name} must be text, not {type(text).__name__} ({text!r:.40}).")
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"{name} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{name} is not valid Unicode at character {error.start}.") from None
+
+
+def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) -> PairBatch:
+    """Tokenize each distinct text of (question, answer) pairs once."""
+    texts: dict[str, int] = {}
+    indices = []
+    for row, pair in enumerate(pairs):
+        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
+            raise TypeError(f"Pair {row} must be (question, answer), not {pair!r:.60}.")
+        for side, text in zip(("question", "answer"), pair, strict=True):
+            if not isinstance(text, str) or text not in texts:
+                check_text(text, f"The {side} of pair {row}")
+                texts[text] = len(texts)
+            indices.append(texts[text])
+
+    backend = tokenizer.backend_tokenizer
+    # The backend keeps the options of the tokenizer's last call. Each call sets them anew.
+    if backend.truncation or backend.padding:
+        backend.no_truncation()
+        backend.no_padding()
+    distinct = list(texts)
+    token_ids = (
+        encoding.ids
+        for start in range(0, len(distinct), TOKENIZER_BATCH)
+        for encoding in backend.encode_batch_fast(
+            distinct[start : start + TOKENIZER_BATCH], add_special_tokens=False
+        )
+    )
+    return _assemble(token_ids, indices, config)
+
+
+def split_pair_encoding(
+    input_ids: Ints,  # [pairs, positions]
+    attention_mask: Ints | None,  # [pairs, positions]
+    token_type_ids: Ints | None,  # [pairs, positions]
+    config: Any,
+) -> PairBatch:
+    """Take `[CLS] question [SEP] answer [SEP]` rows apart, and keep each distinct text once."""
+    real = input_ids != config.pad_token_id if attention_mask is None else attention_mask != 0
+    is_separator = input_ids == config.sep_token_id
+    if token_type_ids is None:
+        token_type_ids = is_separator.cumsum(axis=1) - is_separator
+    sides: NDArray[np.bool_] = np.stack([token_type_ids == 0, token_type_ids != 0], axis=1)
+
+    texts: dict[tuple[int, ...], int] = {}
+    indices = []
+    for row, masks in zip(input_ids, sides & real[:, None], strict=True):
+        question, answer = (row[mask].tolist() for mask in masks)
+        if question[:1] == [config.cls_token_id]:
+            del question[0]
+        for ids in (question, answer):
+            if ids[-1:] == [config.sep_token_id]:
+                del ids[-1]
+            indices.append(texts.setdefault(tuple(ids), len(texts)))
+    return _assemble(texts, indices, config)
+
+
+def _assemble(texts: Iterable[Sequence[int]], indices: list[int], config: Any) -> PairBatch:
+    """Cut each text to the limit on its own. A text with no tokens reads as one padding token."""
+    limit, blank = config.max_text_length, [config.pad_token_id]
+    kept, cut = [], 0
+    for ids in texts:
+        cut += len(ids) > limit
+        kept.append(ids[:limit] or blank)
+    if cut:
+        warnings.warn(TruncationWarning(cut, limit), stacklevel=4)
+    return PairBatch(
+        tokens=np.fromiter(chain.from_iterable(kept), np.int64),
+        lengths=np.fromiter(map(len, kept), np.int64),
+        pairs=np.array(indices, np.int64).reshape(-1, 2),
+    )

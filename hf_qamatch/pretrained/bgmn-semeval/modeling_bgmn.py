@@ -1,0 +1,116 @@
+"""Bi-directional Gated Memory Networks for Answer Selection (Wu, Wang and Li, 2017)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .batching import Ints, PairBatch, blocks, items_of
+from .configuration_bgmn import BGMNConfig
+from .encoder import Encoded, TextEncoder
+from .modeling_qamatch import QAMatchPreTrainedModel
+from .segments import Segments, take
+
+BLOCK_VALUES = 1 << 20  # Attention works on this many values at once, to stay in the CPU's cache.
+
+
+class BGMNAttentions(NamedTuple):
+    """Each hop's weights over a text's own tokens. A direction that is switched off gives None."""
+
+    question: Tensor | None  # [pairs, hops, question tokens]
+    answer: Tensor | None  # [pairs, hops, answer tokens]
+
+
+class GatedMemory(nn.Module):
+    """One direction of section 3.2: a summary of one text reads the other, hop after hop."""
+
+    def __init__(self, config: BGMNConfig) -> None:
+        super().__init__()
+        width = 2 * config.hidden_size
+        self.hops = config.hops
+        self.gate = nn.Linear(2 * width, 2 * width) if config.gating else None  # W_r
+        self.key = nn.Linear(width, config.attention_size, bias=False)  # W_n's part on h
+        self.query = nn.Linear(2 * width, config.attention_size)  # W_n's part on r
+        self.score = nn.Linear(config.attention_size, 1, bias=False)  # W_s
+        self.update = nn.Linear(3 * width, width)  # W_m
+
+    def forward(
+        self,
+        texts: Encoded,
+        lengths: Ints,  # [texts]
+        readers: Ints,  # [pairs]: the text whose summary attends
+        targets: Ints,  # [pairs]: the text that is attended to
+        output_attentions: bool,
+    ) -> tuple[Tensor, Tensor | None]:  # [pairs, 2 * hidden], [pairs, hops, tokens]
+        memories, weights = [], []
+        for block in blocks(lengths[targets], BLOCK_VALUES // self.key.out_features):
+            memory, hops = self.read(
+                take(texts.last, readers[block]),
+                take(texts.last, targets[block]),
+                take(texts.states, items_of(lengths, targets[block])),
+                Segments(lengths[targets[block]], texts.states.device),
+            )
+            memories.append(memory)
+            if output_attentions:
+                weights.append(torch.stack(hops, dim=1))
+        if not output_attentions:
+            return torch.cat(memories), None
+        words = Segments(lengths[targets], texts.states.device)
+        return torch.cat(memories), words.padded(torch.cat(weights)).mT
+
+    def read(
+        self,
+        summary: Tensor,  # [pairs, 2 * hidden]
+        memory: Tensor,  # [pairs, 2 * hidden]
+        states: Tensor,  # [tokens, 2 * hidden]
+        words: Segments,
+    ) -> tuple[Tensor, list[Tensor]]:  # [pairs, 2 * hidden], and [tokens] for each hop
+        # tanh(x) is 2 * sigmoid(2x) - 1, which is far faster, and the softmax ignores the -1.
+        keys, score, hops = states @ (2 * self.key.weight.T), 2 * self.score.weight[0], []
+        for _ in range(self.hops):
+            relevance = torch.cat([summary, memory], dim=1)
+            if self.gate is not None:
+                relevance = self.gate(relevance).sigmoid() * relevance  # equation 3
+            mixed = words.spread(2 * self.query(relevance)).add_(keys).sigmoid_()  # equation 4: n
+            hops.append(words.softmax(mixed @ score))  # equation 4: s
+            evidence = words.weighted_sum(states, hops[-1])  # equation 4: e
+            memory = self.update(torch.cat([evidence, relevance], dim=1)).relu()  # equation 5
+        return memory, hops
+
+
+class BGMNForSequenceClassification(QAMatchPreTrainedModel):
+    config: BGMNConfig
+
+    def __init__(self, config: BGMNConfig) -> None:
+        super().__init__(config)
+        self.encoder = TextEncoder(config)
+        self.question_memory = (
+            None if config.direction == "question_to_answer" else GatedMemory(config)
+        )
+        self.answer_memory = (
+            None if config.direction == "answer_to_question" else GatedMemory(config)
+        )
+        self.dropout = nn.Dropout(config.dropout)
+        self.dense = nn.Linear(4 * config.hidden_size, config.classifier_size)
+        self.classifier = nn.Linear(config.classifier_size, config.num_labels or 0)
+        self.post_init()
+
+    def match(
+        self, batch: PairBatch, output_attentions: bool = False
+    ) -> tuple[Tensor, BGMNAttentions | None]:
+        texts = self.encoder(batch.tokens, batch.lengths)  # equations 1 and 2
+        questions, answers = batch.pairs.T
+
+        def remember(
+            memory: GatedMemory | None, readers: Ints, targets: Ints
+        ) -> tuple[Tensor, Tensor | None]:
+            if memory is None:
+                return take(texts.last, targets), None
+            return memory(texts, batch.lengths, readers, targets, output_attentions)
+
+        question, question_weights = remember(self.question_memory, answers, questions)
+        answer, answer_weights = remember(self.answer_memory, questions, answers)
+        hidden = self.dense(self.dropout(torch.cat([question, answer], dim=1))).relu()
+        logits = self.classifier(self.dropout(hidden))  # section 3.3
+        attentions = BGMNAttentions(question_weights, answer_weights)
+        return logits, attentions if output_attentions else None
