@@ -106,4 +106,5 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         table = weights[TABLE_KEY]
         if torch.equal(table.half().to(table.dtype), table):
             weights[TABLE_KEY] = table.half()
-        super().save_pretrained(save_directory, *args, **kwargs | {"state_dict": weights})
+        kwargs["state_dict"] = weights
+        super().save_pretrained(save_directory, *args, **kwargs)
