@@ -19,7 +19,7 @@ from .adversarial import step_twice
 from .examples import Examples
 from .loss import WeightedLoss, median_frequency_weights
 from .recipe import Recipe
-from .selection import Candidate, judge
+from .selection import Candidate, DivergedError, judge
 from .setup import new_config, new_model
 from .updates import WeightUpdates
 
@@ -94,10 +94,13 @@ class MatchTrainer(Trainer):
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         """Judge the model on dev, remember the best, and stop when patience ends."""
-        with self.updates.averaged():
-            latest = judge(
-                self.matcher, self.dev, self.dev_batch, self.recipe, self.state.global_step
-            )
+        step = self.state.global_step
+        try:
+            with self.updates.averaged():
+                latest = judge(self.matcher, self.dev, self.dev_batch, self.recipe, step)
+        except DivergedError:
+            self.callback_handler.on_train_end(self.args, self.state, self.control)  # Ends the bar.
+            raise
         self.checks_since_best += 1
         if self.best is None or latest.quality > self.best.quality:
             self.best, self.checks_since_best = latest, 0
