@@ -1,6 +1,6 @@
 """train and corpora."""
 
-import os
+import gc
 from argparse import Namespace
 
 from ..training.recipe import Recipe, load_recipe, recipe_names
@@ -16,6 +16,8 @@ def train(args: Namespace) -> None:
         recipe = Recipe(arch=arch)
     splits = splits_of(args)
 
+    from accelerate import PartialState
+
     from ..training import run
     from ..training.setup import for_architecture
 
@@ -23,7 +25,12 @@ def train(args: Namespace) -> None:
     options = {name: value for name in names if (value := getattr(args, name)) is not None}
     recipe = for_architecture(recipe, args.arch or recipe.arch).changed(dict(args.set) | options)
     summary = run.train(splits, args.output, recipe, search=args.search)
-    if os.environ.get("RANK", "0") != "0":  # Of several processes, the first one reports.
+    processes = PartialState()
+    # A process group that is still alive when Python exits can abort the process, and it lives on
+    # in the finished trainer until that is collected.
+    gc.collect()
+    processes.destroy_process_group()
+    if not processes.is_main_process:
         return
     if args.json:
         print_json(summary)

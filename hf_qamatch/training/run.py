@@ -86,6 +86,7 @@ def train(
         Matcher(best.model, vocabulary.tokenizer).save_pretrained(folder)
         (folder / "README.md").write_text(model_card(best.model.config, summary), "utf-8")
         (folder / "training.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+    trainer.accelerator.wait_for_everyone()  # Every process returns to a finished checkpoint.
     return summary
 
 
