@@ -78,13 +78,17 @@ def _read_delimited(file: File) -> Cells:
         quoted = _split(lines, file, delimiter)
     except ValueError:
         return _to_cells(plain, file)
-    if len(quoted) < len(plain) and all(len({*map(len, r.values())}) == 1 for r in (plain, quoted)):
+    if len(quoted) < len(plain) and _same_width(plain) and _same_width(quoted):
         line = max(number for number in quoted if number < min(plain.keys() - quoted.keys()))
         raise ValueError(
             f"{file.name}, line {line}: a quote either is text, or opens a field that goes on to "
             "the next line. Both readings fit, so save the table as CSV or JSON Lines."
         )
-    return _to_cells(quoted if len({*map(len, quoted.values())}) == 1 else plain, file)
+    return _to_cells(quoted if _same_width(quoted) else plain, file)
+
+
+def _same_width(rows: dict[int, list[str]]) -> bool:
+    return len({len(row) for row in rows.values()}) == 1
 
 
 def _split(lines: list[str], file: File, delimiter: str, **dialect: Any) -> dict[int, list[str]]:

@@ -40,15 +40,20 @@ class Predictions:
         scores = None if positive_label is None else probabilities[:, labels.index(positive_label)]
         return cls(labels, positive_label, np.argmax(probabilities, axis=1), scores)
 
+    def scored_answers(self, true: Ints) -> tuple[NDArray[Any], NDArray[np.bool_]] | None:
+        """The scores and whether each row is relevant, or None if there is nothing to rank by."""
+        if self.scores is None or self.positive_label is None:
+            return None
+        return self.scores, true == self.labels.index(self.positive_label)
+
 
 def report(table: Table, predictions: Predictions) -> dict[str, Any]:
     """Classification metrics, and ranking metrics under both conventions if there are scores."""
     true = label_ids(table.labels, predictions.labels)
     metrics = classification_metrics(predictions.predicted, true, predictions.labels)
     ranking: dict[str, Any] = {}
-    if predictions.scores is not None and predictions.positive_label is not None:
-        relevant = true == predictions.labels.index(predictions.positive_label)
+    if scored := predictions.scored_answers(true):
         for convention, suffix in {"semeval": "", "wikiqa": "_answerable"}.items():
-            values = ranking_metrics(predictions.scores, relevant, table.groups, convention)
+            values = ranking_metrics(*scored, table.groups, convention)
             ranking |= {name + suffix: value for name, value in values.items()}
     return {"pairs": len(table)} | ranking | metrics

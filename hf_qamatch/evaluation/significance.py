@@ -70,9 +70,8 @@ class _ByQuestion:
         self.confusions = np.zeros((table.groups.max() + 1, size, size))
         np.add.at(self.confusions, (table.groups, true, predictions.predicted), 1)
         self.ranking = {}
-        if predictions.scores is not None and predictions.positive_label is not None:
-            relevant = true == predictions.labels.index(predictions.positive_label)
-            precision, reciprocal = question_scores(predictions.scores, relevant, table.groups)
+        if scored := predictions.scored_answers(true):
+            precision, reciprocal = question_scores(*scored, table.groups)
             self.ranking = {"map": precision, "mrr": reciprocal}
 
     def metrics(self, weights: NDArray[np.number]) -> dict[str, NDArray[np.float64]]:

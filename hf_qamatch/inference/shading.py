@@ -9,11 +9,9 @@ if TYPE_CHECKING:
 Shaded = list[tuple[str, float]]  # runs of characters, each with a strength from 0 to 1
 
 
-def shade(
-    text: str, words: "list[Span]", peak: float, start: int = 0, end: int | None = None
-) -> Shaded:
+def shade(text: str, words: "list[Span]", peak: float, start: int, end: int) -> Shaded:
     """Characters `start` to `end`, with the words among them as strong as their share of `peak`."""
-    runs, end = [], len(text) if end is None else end
+    runs = []
     for word in words:
         if start <= word.start and word.end <= end:
             runs += [(text[start : word.start], 0.0), (word.text, word.weight / peak)]
