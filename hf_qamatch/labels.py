@@ -2,14 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from .models.batching import Ints
 
 POSITIVE_NAMES = {"good", "matching"}
-POSITIVE_OF_TWO = {"1": "0", "true": "false", "yes": "no"}
+POSITIVE_OF_TWO = {
+    "1": "0|-1",
+    "true": "false",
+    "yes": "no",
+    "y": "n",
+    "是": "否",
+    "accepted": "rejected|not.accepted",
+    "correct": "wrong|incorrect",
+    "helpful": "unhelpful|not.helpful",
+    "match": "mismatch|no[nt]?.match",
+    "relevant": "irrelevant|no[nt].relevant",
+}
 
 
 def identifier(value: object) -> str | None:
@@ -31,13 +42,16 @@ def distinct_labels(names: Sequence[str]) -> list[str]:
     return [spellings[key] for key in sorted(spellings)]
 
 
-def label_ids(names: Sequence[str], labels: Sequence[str]) -> Ints:
+def label_ids(
+    names: Sequence[str], labels: Sequence[str], place: Callable[[int], object] = lambda i: i + 1
+) -> Ints:
     """Each name's index among `labels`, whatever its case."""
     index = {label.casefold(): i for i, label in enumerate(labels)}
-    for row, name in enumerate(names, start=1):
+    for row, name in enumerate(names):
         if name.casefold() not in index:
             raise ValueError(
-                f"Row {row} has the label {name!r}, which is not one of: {', '.join(labels)}."
+                f"Row {place(row)} has the label {name!r}, "
+                f"which is not one of: {', '.join(labels)}."
             )
     return np.array([index[name.casefold()] for name in names], np.int64)
 
@@ -52,6 +66,11 @@ def positive_label(labels: Sequence[str], asked: str | None = None) -> str | Non
     plain = [
         label
         for key, label in spellings.items()
-        if key in POSITIVE_NAMES or spellings.keys() == {key, POSITIVE_OF_TWO.get(key)}
+        if key in POSITIVE_NAMES
+        or (key in POSITIVE_OF_TWO and all(map(_opposite(key), spellings.keys() - {key})))
     ]
     return plain[0] if len(plain) == 1 else None
+
+
+def _opposite(name: str) -> Callable[[str], object]:
+    return re.compile(POSITIVE_OF_TWO[name]).fullmatch

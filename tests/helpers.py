@@ -7,6 +7,9 @@ import numpy as np
 import torch
 
 from hf_qamatch import Matcher
+from hf_qamatch.data import Table
+from hf_qamatch.data.reading import TableFile
+from hf_qamatch.data.writing import write_blocks
 from hf_qamatch.training import Recipe
 from hf_qamatch.training.setup import model_settings, new_config, new_model
 
@@ -29,10 +32,12 @@ SMALL = {
     "perspectives": 3,
     "clause_hidden_size": 4,
 }
+RICH = {"pooled_states": True, "word_overlap": True, "alignment_size": 4, "thread_size": 3}
 
 
 def small_settings(arch):
-    return {name: size for name, size in SMALL.items() if name in model_settings(arch)}
+    known = set(model_settings(arch)) - ({"classifier_size"} if arch == "omm" else set())
+    return {name: size for name, size in SMALL.items() if name in known}
 
 
 def tiny_matcher(arch, vocabulary, **settings):
@@ -95,3 +100,15 @@ def write_csv(path, rows):
 def read_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def read_cells(path):
+    return TableFile(path).whole().cells
+
+
+def write_cells(cells, path):
+    write_blocks(lambda: [cells], path)
+
+
+def table_of_rows(rows):
+    return Table({name: [row[name] for row in rows] for name in rows[0]})

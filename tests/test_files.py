@@ -3,20 +3,22 @@
 import csv
 import gzip
 import io
+import json
 
 import numpy as np
 import pyarrow.parquet
 import pytest
+from helpers import read_cells, write_cells
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_qamatch.data import Columns, Table, load_splits
-from hf_qamatch.data.reading import FORMATS, read_cells
+from hf_qamatch.data.reading import FORMATS, TableFile
 from hf_qamatch.data.splits import hold_out_questions
-from hf_qamatch.data.writing import write_cells
 
 CLEAN = 'question,answer,label\nNA,007,1\n"a, b?","say ""hi""\nnull",0\n'
 PAIRS = [("NA", "007"), ("a, b?", 'say "hi"\nnull')]
+HEADER, ROWS = ["question", "answer", "label"], [(*PAIRS[0], 1), (*PAIRS[1], 0)]
 
 
 def table_of(tmp_path, name, content):
@@ -32,6 +34,18 @@ def table_of(tmp_path, name, content):
         ("a.csv", ' Question ;REPLY;Label;\nNA;007;1;\na, b?;"say ""hi""\nnull";0;\n'),
         ("a.tsv", 'question\tanswer\tlabel\nNA\t007\t1\na, b?\t"say ""hi""\nnull"\t0\n'),
         ("a.csv", 'question, answer, label\nNA, 007, １\n"a, b?", "say ""hi""\nnull", 0\n'),
+        ("a.csv", "Replies, January 2027\n\n" + CLEAN),
+        ("a.csv", "sep=;\nExport;;\n" + CLEAN.replace(",", ";").replace("a; b", "a, b")),
+        ("a.csv", CLEAN.replace("007,1\n", "007,1\nquestion,answer,label\n")),
+        ("a.json", json.dumps([dict(zip(HEADER, row, strict=True)) for row in ROWS], indent=1)),
+        ("a.json", json.dumps([{"Query": q, "answers": [a], "labels": [y]} for q, a, y in ROWS])),
+        (
+            "a.jsonl",
+            "\n".join(
+                json.dumps({"question": q, "replies": [{"text": a, "label": y}]})
+                for q, a, y in ROWS
+            ),
+        ),
         ("a.csv.gz", gzip.compress(CLEAN.encode())),
         (
             "a.jsonl",
@@ -61,11 +75,21 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
         ("a.csv", "question,answer,answer\na,b,c\n", "2 columns named 'answer'"),
         ("a.csv", "question,answer\nwhy,café\n".encode("cp1252"), "not UTF-8"),
         ("a.csv", "title,text\na,b\n", r"\['title', 'text'\].*--question-column"),
-        ("a.csv", "question,answer,label\na,b,1\na,c, \n", "Row 2 has no label"),
-        ("a.jsonl", '{"question": "a", "answer": null}', "answer in row 1 must be text"),
-        ("a.jsonl", '{"question": 5, "answer": "a"}', "question in row 1 must be text"),
+        ("a.csv", "question,answer,label\na,b,1\na,c, \n", r"Row 2 \(line 3\) has no label"),
+        ("a.jsonl", '{"question": "a", "answer": null}', "answer in row 1 .* must be text"),
+        ("a.jsonl", '{"question": {}, "answer": "a"}', "question in row 1 .* must be text"),
         ("a.jsonl", '{"question": "a"}\n{"question"\n', "line 2: not valid JSON"),
-        ("a.json", '{"question": "a"}', "one JSON object for each pair"),
+        ("a.json", '["a", "b"]', "one JSON object for each row"),
+        ("a.json", '[{"question": "a"}, ', "not valid JSON"),
+        ("a.xlsx", "words", "not a whole .xlsx"),
+        ("a.parquet", "words", "not a whole Parquet"),
+        ("a.csv", "question,answer\n好吗,好\n".encode("gb18030"), "gb18030 from Chinese Excel"),
+        ("a.csv", "question,answer\nwhy,a\n,b\n,c\n", r"Row 2 \(line 3\) has no question"),
+        (
+            "a.jsonl",
+            '{"question": "a", "answers": ["b", "c"], "labels": [1]}',
+            "one label for each",
+        ),
         ("a.docx", "words", "no known corpus"),
     ],
 )
@@ -145,6 +169,6 @@ def test_parquet_columns_keep_their_types(tmp_path):
     }
     pyarrow.parquet.write_table(original := pyarrow.table(columns), tmp_path / "in.parquet")
     for name in ("out.parquet", "out.csv"):
-        write_cells(read_cells(tmp_path / "in.parquet"), tmp_path / name)
+        write_cells(next(TableFile(tmp_path / "in.parquet").blocks()).cells, tmp_path / name)
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet").equals(original)
     assert read_cells(tmp_path / "out.csv")["tags"] == ['{"a": null}']

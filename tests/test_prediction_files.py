@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from helpers import write_cells
 
 from hf_qamatch.data import Table
-from hf_qamatch.data.writing import write_cells
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.evaluation.runs import comparable, read_predictions
-from hf_qamatch.inference.columns import with_predictions
+from hf_qamatch.inference.columns import appended, prediction_columns
 
 CELLS = {
     "question": ["a", "a", "b", "b"],
@@ -55,6 +55,8 @@ def test_our_columns_are_read_and_not_the_user_s(tmp_path, positive):
     cells = CELLS | {"Predicted Label": ["Bad"] * 4, "score": ["many"] * 4}
     probabilities = np.array([[0.1, 0.9], [0.8, 0.2], [0.7, 0.3], [0.4, 0.6]])
     predictions = Predictions.from_probabilities(probabilities, ["Bad", "Good"], "Good")
-    write_cells(with_predictions(cells, predictions, probabilities), tmp_path / "out.csv")
+    write_cells(
+        appended(cells, prediction_columns(predictions, probabilities)), tmp_path / "out.csv"
+    )
     result = metrics(tmp_path / "out.csv", cells, positive)
     assert (result["accuracy"], result["map"]) == (1, 1)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from .._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from .columns import Columns
     from .corpora import CORPORA, load_corpus
     from .corpora.parquet import write_parquet_repo
     from .loading import load_splits
-    from .table import Columns, Table
+    from .table import Table
 
 __all__ = ["CORPORA", "Columns", "Table", "load_corpus", "load_splits", "write_parquet_repo"]
 __getattr__ = lazy_exports(
@@ -17,6 +18,7 @@ __getattr__ = lazy_exports(
         ".corpora": ["CORPORA", "load_corpus"],
         ".corpora.parquet": ["write_parquet_repo"],
         ".loading": ["load_splits"],
-        ".table": ["Columns", "Table"],
+        ".columns": ["Columns"],
+        ".table": ["Table"],
     },
 )

@@ -1,34 +1,47 @@
 """From what a command's DATA names to tables."""
 
+import os
 import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .reading import FORMATS, read_cells
+from .columns import Columns
+from .reading import FORMATS, TableFile
 from .sources import Location, file_format
-from .table import Columns, Table
+from .table import Table
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 CORPUS_TABLE = re.compile(r"snli_|WikiQA-", re.I)  # Corpus files that end as users' tables do.
-SPLIT_NAMES = {"train": "train", "dev": "validation", "validation": "validation", "test": "test"}
+SPLIT_NAMES = {"dev": "validation", "unlabeled": "unlabelled"} | {
+    name: name for name in ("train", "validation", "test", "unlabelled")
+}
 
 
 def load_splits(
-    data: Location, columns: Columns | None = None, corpus: str | None = None
+    data: Any,
+    columns: Columns | None = None,
+    corpus: str | None = None,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> dict[str, Table]:
     """Read a user's file or folder of splits, a corpus, or a dataset repository, by split.
 
-    A user's file is the one split "train". A corpus is recognised by its files' names unless
-    `corpus` names it.
+    `data` can also be a `Dataset`, a `DataFrame`, or a mapping from split names to either. A single
+    table is the split "train". A corpus is recognised by its files' names unless `corpus` names it.
     """
-    path, columns = Path(data), columns or Columns()
-    is_table = file_format(path) in FORMATS and not path.is_dir()
-    if corpus is None and (not is_table or CORPUS_TABLE.match(path.name)):
+    columns = columns or Columns()
+    if not isinstance(data, str | os.PathLike):
+        return _tables(data if isinstance(data, Mapping) else {"train": data}, columns)
+    path = Path(data)
+    if corpus is None and not is_users_file(path):
         # Importing datasets takes a second that a user's file does not need to wait for.
         from .corpora import recognise_corpus
 
         corpus = recognise_corpus(data)
+    is_table = file_format(path) in FORMATS and not path.is_dir()
     if corpus is not None:
         from .corpora import load_corpus
 
@@ -36,8 +49,15 @@ def load_splits(
         splits = load_corpus(corpus, data, **options)  # type: ignore[arg-type]
         return _tables(splits, Columns() if options else columns)
     if files := {"train": path} if is_table else _split_files(path):
-        return {name: Table(read_cells(file), columns) for name, file in files.items()}
+        return {
+            name: Table.from_block(TableFile(file, columns, encoding, sheet).whole(), columns)
+            for name, file in files.items()
+        }
     return _tables(_load_repository(data), columns)
+
+
+def is_users_file(path: Path) -> bool:
+    return file_format(path) in FORMATS and not path.is_dir() and not CORPUS_TABLE.match(path.name)
 
 
 def choose_split(splits: dict[str, Table], name: str | None) -> Table:
@@ -51,7 +71,17 @@ def choose_split(splits: dict[str, Table], name: str | None) -> Table:
 
 
 def _tables(splits: Any, columns: Columns) -> dict[str, Table]:
-    return {str(name): Table.from_dataset(split, columns) for name, split in splits.items()}
+    tables = {}
+    for name, split in splits.items():
+        if isinstance(split, Table):
+            tables[str(name)] = split
+        elif hasattr(split, "features"):
+            tables[str(name)] = Table.from_dataset(split, columns)
+        elif hasattr(split, "notna"):
+            tables[str(name)] = Table.from_frame(split, columns)
+        else:
+            raise TypeError(f"Give a path, a Dataset or a DataFrame, not {type(split).__name__}.")
+    return tables
 
 
 def _split_files(folder: Path) -> dict[str, Path]:

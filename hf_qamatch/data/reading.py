@@ -1,17 +1,17 @@
 """Users' files, read as columns of the values that they hold: no cell's type is guessed."""
 
-import csv
-import json
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import IO, Any
 
-from .sources import File, file_format, open_bytes, read_lines
+from .blocks import BLOCK_ROWS, Block, under_header
+from .columns import Columns
+from .delimited import Delimited
+from .records import Record, json_array, json_lines, record_blocks
+from .sources import File, decode_lines, file_format, open_bytes, read_lines
 
-Cells = dict[str, list[Any]]  # each column's values, by its name
-FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
-
-csv.field_size_limit(2**31 - 1)  # An overlong text is refused later, with its row.
+FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 
 
 class ArrowColumn(list[Any]):
@@ -22,107 +22,79 @@ class ArrowColumn(list[Any]):
         self.source = source
 
 
-def read_cells(file: File) -> Cells:
-    match file_format(file):
-        case ".csv" | ".tsv":
-            return _read_delimited(file)
-        case ".json":
-            return _from_records(_parse_json("".join(read_lines(file)), file, 1), file)
-        case ".jsonl":
-            return _from_records(list(read_json_lines(file)), file)
-        case ".parquet":
-            from pyarrow import parquet
+@dataclass
+class TableFile:
+    """A file that can be read from its start, block by block, any number of times."""
 
-            with open_bytes(file) as stream:
-                table = parquet.read_table(stream)
-            return {name: ArrowColumn(table[name]) for name in table.column_names}
-    raise ValueError(f"{file.name} is not a table: use one of {', '.join(FORMATS)}.")
+    file: File
+    columns: Columns = field(default_factory=Columns)
+    encoding: str | None = None
+    sheet: str | None = None
+    bytes_read: int = field(default=0, init=False)  # by the reading that is under way
+
+    def blocks(self) -> Iterator[Block]:
+        with open_bytes(self.file) as stream:
+            for block in self._blocks(stream):
+                self.bytes_read = getattr(stream, "fileobj", stream).tell()
+                yield block
+
+    def whole(self) -> Block:
+        first, *rest = self.blocks()
+        cells = {name: list(values) for name, values in first.cells.items()}
+        lines = first.lines and list(first.lines)
+        for block in rest:
+            for name, values in block.cells.items():
+                cells[name] += values
+            if lines and block.lines:
+                lines += block.lines
+        return Block(cells, lines)
+
+    def _blocks(self, stream: Any) -> Iterator[Block]:
+        name = self.file.name
+        match file_format(self.file):
+            case ".csv" | ".tsv":
+                lines = decode_lines(stream, name, self.encoding)
+                return under_header(self._delimited.rows(lines), name)
+            case ".xlsx":
+                from .workbook import workbook_rows
+
+                return under_header(workbook_rows(stream, name, self.columns, self.sheet), name)
+            case ".json" | ".jsonl":
+                return record_blocks(self._records(stream), self._record_names)
+            case ".parquet":
+                return _parquet_blocks(stream, name)
+        raise ValueError(f"{name} is not a table: use one of {', '.join(FORMATS)}.")
+
+    @cached_property
+    def _delimited(self) -> Delimited:
+        return Delimited(self.file, self.columns, self.encoding)
+
+    @cached_property
+    def _record_names(self) -> list[str]:
+        """Every key that any record has."""
+        names: dict[str, Any] = {}
+        with open_bytes(self.file) as stream:
+            for _, record in self._records(stream):
+                names.update(record)
+        if not names:
+            raise ValueError(f"{self.file.name} is empty.")
+        return list(names)
+
+    def _records(self, stream: IO[bytes]) -> Iterator[Record]:
+        # `datasets` and pandas write JSON Lines under either ending.
+        start = next(filter(str.strip, read_lines(self.file, self.encoding, in_pieces=True)), "")
+        is_array = start.lstrip().startswith("[")
+        text = decode_lines(stream, self.file.name, self.encoding, in_pieces=is_array)
+        return (json_array if is_array else json_lines)(text, self.file.name)
 
 
-def read_json_lines(file: File) -> Iterator[Any]:
-    for number, line in enumerate(read_lines(file), start=1):
-        if line.strip():
-            yield _parse_json(line.rstrip(), file, number)
+def _parquet_blocks(stream: IO[bytes], file: str) -> Iterator[Block]:
+    from pyarrow import ArrowException, parquet
 
-
-def _parse_json(text: str, file: File, first_line: int) -> Any:
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise ValueError(f"{file.name}, line {line}: not valid JSON ({error.msg}).") from None
-
-
-def _from_records(records: Any, file: File) -> Cells:
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-        raise ValueError(f"{file.name} must hold one JSON object for each pair.")
-    if not records:
-        raise ValueError(f"{file.name} is empty.")
-    names = dict.fromkeys(name for record in records for name in record)
-    return {name: [record.get(name) for record in records] for name in names}
-
-
-def _read_delimited(file: File) -> Cells:
-    lines = list(read_lines(file))
-    header = next((line for line in lines if line.strip()), None)
-    if header is None:
-        raise ValueError(f"{file.name} is empty.")
-    delimiter = max("\t,;|", key=lambda mark: len(next(csv.reader([header], delimiter=mark))))
-    if delimiter != "\t":
-        spaced = header.count(delimiter) == header.count(f"{delimiter} ")  # typed as "a, b, c"
-        return _to_cells(_split(lines, file, delimiter, skipinitialspace=spaced), file)
-
-    # Spreadsheets quote a TSV's fields; most other programs do not, and their quotes are text.
-    plain = _split(lines, file, delimiter, quoting=csv.QUOTE_NONE)
-    try:
-        quoted = _split(lines, file, delimiter)
-    except ValueError:
-        return _to_cells(plain, file)
-    if len(quoted) < len(plain) and _same_width(plain) and _same_width(quoted):
-        line = max(number for number in quoted if number < min(plain.keys() - quoted.keys()))
-        raise ValueError(
-            f"{file.name}, line {line}: a quote either is text, or opens a field that goes on to "
-            "the next line. Both readings fit, so save the table as CSV or JSON Lines."
-        )
-    return _to_cells(quoted if _same_width(quoted) else plain, file)
-
-
-def _same_width(rows: dict[int, list[str]]) -> bool:
-    return len({len(row) for row in rows.values()}) == 1
-
-
-def _split(lines: list[str], file: File, delimiter: str, **dialect: Any) -> dict[int, list[str]]:
-    """The rows that are not blank, by the number of their first line."""
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, **dialect)
-    rows, line = {}, 1
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row):
-                rows[line] = row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{file.name}, line {line}: a quote is out of place ({error}).") from None
-    return rows
-
-
-def _to_cells(rows: dict[int, list[str]], file: File) -> Cells:
-    if not rows:
-        raise ValueError(f"{file.name} is empty.")
-    header_line = min(rows)
-    header = rows.pop(header_line)
-    for line, row in rows.items():
-        if len(row) < len(header) or any(row[len(header) :]):
-            raise ValueError(
-                f"{file.name}, line {line}: {len(row)} fields, but the header on line "
-                f"{header_line} has {len(header)}. The header must be the first row, and text "
-                "that holds the separator must be in quotes."
-            )
-    columns = [(name, [row[i] for row in rows.values()]) for i, name in enumerate(header)]
-    columns = [(name, values) for name, values in columns if name or any(values)]
-    for name, count in Counter(name for name, _ in columns).items():
-        if count > 1:
-            raise ValueError(
-                f"{file.name}: line {header_line} has {count} columns named {name!r}. "
-                "The first row must be the header, with one name for each column."
-            )
-    return dict(columns)
+        source = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        batches = source.iter_batches(BLOCK_ROWS, use_threads=False)
+        for batch in batches if source.metadata.num_rows else [source.read()]:
+            yield Block({name: ArrowColumn(batch[name]) for name in batch.column_names})
+    except ArrowException as error:
+        raise ValueError(f"{file} is not a whole Parquet file ({error}).") from None

@@ -8,10 +8,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 File = Path | zipfile.Path
 Location = str | os.PathLike[str]
+
+MAX_LINE = 100_000_000  # characters
 
 
 def list_files(source: Location) -> list[File]:
@@ -45,15 +47,32 @@ def open_bytes(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise ValueError(f"{file.name} is damaged: {error}") from None
 
 
-def read_lines(file: File) -> Iterator[str]:
-    """A UTF-8 file's lines, each with its own ending."""
+def read_lines(file: File, encoding: str | None = None, in_pieces: bool = False) -> Iterator[str]:
     with open_bytes(file) as stream:
-        try:
-            yield from io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
-        except UnicodeDecodeError:
-            raise ValueError(
-                f'{file.name} is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in Excel).'
-            ) from None
+        yield from decode_lines(stream, file.name, encoding, in_pieces)
+
+
+def decode_lines(
+    stream: Any, file: str, encoding: str | None, in_pieces: bool = False
+) -> Iterator[str]:
+    """A file's lines, each with its own ending; or `in_pieces`, its text regardless of lines."""
+    try:
+        text = io.TextIOWrapper(stream, encoding=encoding or "utf-8-sig", newline="")
+    except LookupError:
+        raise ValueError(f"There is no text encoding {encoding!r}.") from None
+    try:
+        while line := text.read(1 << 16) if in_pieces else text.readline(MAX_LINE):
+            if len(line) == MAX_LINE:
+                raise ValueError(f"{file} has a line of {MAX_LINE:,} characters or more.")
+            yield line
+    except UnicodeError:
+        raise ValueError(
+            f'{file} is not {encoding or "UTF-8"} text. Save it as "CSV UTF-8" or .xlsx, or name '
+            "its --encoding: cp1252 from Western Excel, gb18030 from Chinese Excel, or utf-16."
+        ) from None
+    finally:
+        if not text.closed:
+            text.detach()  # The stream is the caller's to close.
 
 
 def read_fields(file: File, *widths: int) -> Iterator[list[str]]:

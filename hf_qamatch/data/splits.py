@@ -6,6 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models.batching import Ints
+from .table import Table, normalise
+
+
+def same_questions(table: Table) -> Ints:
+    """[rows]: a number that rows share if their questions have the same id or the same text."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    numbers: dict[str, int] = {}
+    normalised = {text: normalise(text) for text in set(table.questions)}
+    texts = [numbers.setdefault(normalised[text], len(numbers)) for text in table.questions]
+    size = 2 * len(table)
+    links = coo_array(
+        (np.ones(len(table)), (table.groups, np.add(texts, len(table)))), (size, size)
+    )
+    return connected_components(links, directed=False)[1][table.groups].astype(np.int64)
 
 
 def hold_out_questions(groups: Ints, share: float, seed: int) -> NDArray[np.bool_]:
@@ -13,7 +29,8 @@ def hold_out_questions(groups: Ints, share: float, seed: int) -> NDArray[np.bool
     questions = np.random.default_rng(seed).permutation(np.unique(groups))
     if len(questions) < 2:
         raise ValueError("At least two questions are needed: one to train on and one to check on.")
-    return np.isin(groups, questions[: max(1, round(share * len(questions)))])
+    least = min(2, len(questions) // 2)  # Mining needs another question's answers.
+    return np.isin(groups, questions[: max(least, round(share * len(questions)))])
 
 
 def hold_out_stratified(labels: Sequence[str], share: float, seed: int) -> NDArray[np.bool_]:

@@ -1,13 +1,23 @@
-"""Tables written for users. A file appears whole or not at all."""
+"""Tables written for users, block by block. A file appears whole or not at all."""
 
 import csv
+import gzip
 import json
 import os
 import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, time
+from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from .reading import FORMATS, Cells
+from .blocks import Cells
+from .reading import FORMATS
+from .sources import file_format
+
+Blocks = Callable[[], Iterable[Cells]]  # Each call starts from the first block.
 
 _FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:[eE][-+]?\d+)?\Z)[=+\-@\t\r]")
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -15,49 +25,120 @@ _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 def as_text_cell(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(value, dict | list):
-        return _to_json(value)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if isinstance(value, str):
+        return f"'{value}" if value[:1] in "=+-@\t\r" and _FORMULA.match(value) else value
+    return _to_json(value) if isinstance(value, dict | list) else value
 
 
 def check_destination(path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
+    packed_twice = path.name.lower().endswith((".xlsx.gz", ".parquet.gz"))
+    if file_format(path) not in FORMATS or packed_twice:
         raise ValueError(f"Cannot write {path.name}: use one of {', '.join(FORMATS)}.")
     if path.is_dir():
         raise IsADirectoryError(f"Cannot write {path}: it is a folder.")
 
 
-def write_cells(cells: Cells, path: Path) -> None:
-    """Write a table in the format that the path's ending names."""
-    check_destination(path)
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        _write(cells, partial, path.suffix.lower())
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def _write(cells: Cells, path: Path, ending: str) -> None:
-    if ending == ".parquet":
-        import pyarrow.parquet
-
-        columns = {name: getattr(values, "source", values) for name, values in cells.items()}
-        try:
-            pyarrow.parquet.write_table(pyarrow.table(columns), path)
-        except (pyarrow.ArrowException, OverflowError) as error:
-            raise ValueError(f"A column does not fit Parquet ({error}). Write .jsonl.") from None
-        return
-    rows = zip(*cells.values(), strict=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if ending in (".csv", ".tsv"):
-            writer = csv.writer(file, delimiter="," if ending == ".csv" else "\t")
-            writer.writerow(map(as_text_cell, cells))
-            writer.writerows(map(as_text_cell, row) for row in rows)
-            return
-        records = (_to_json(dict(zip(cells, row, strict=True))) for row in rows)
-        if ending == ".json":
-            file.write("[\n" + ",\n".join(records) + "\n]\n")
+def write_blocks(blocks: Blocks, path: Path) -> None:
+    """Write a table in the format that the path's ending names."""
+    check_destination(path)
+    ending = file_format(path)
+    with replacing(path) as partial:
+        if ending == ".parquet":
+            _write_parquet(blocks, partial)
+        elif ending == ".xlsx":
+            _write_workbook(blocks, partial)
         else:
-            file.writelines(f"{record}\n" for record in records)
+            opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+            with opener(partial, "wt", encoding="utf-8", newline="") as file:
+                write = _write_delimited if ending in (".csv", ".tsv") else _write_records
+                write(blocks, file, ending)
+
+
+def _write_delimited(blocks: Blocks, file: IO[str], ending: str) -> None:
+    writer = csv.writer(file, delimiter="," if ending == ".csv" else "\t")
+    for number, cells in enumerate(blocks()):
+        if number == 0:
+            writer.writerow(map(as_text_cell, cells))
+        writer.writerows(
+            zip(*(map(as_text_cell, values) for values in cells.values()), strict=True)
+        )
+
+
+def _write_records(blocks: Blocks, file: IO[str], ending: str) -> None:
+    start, between, end = ("[\n", ",\n", "\n]\n") if ending == ".json" else ("", "\n", "\n")
+    file.write(start)
+    separator = ""
+    for cells in blocks():
+        for row in zip(*cells.values(), strict=True):
+            file.write(separator + _to_json(dict(zip(cells, row, strict=True))))
+            separator = between
+    file.write(end)
+
+
+def _write_parquet(blocks: Blocks, path: Path) -> None:
+    import pyarrow.parquet
+
+    def tables() -> Iterator[Any]:
+        for cells in blocks():
+            yield pyarrow.table({name: getattr(v, "source", v) for name, v in cells.items()})
+
+    try:  # A column's type can show only in a late block.
+        schemas = [table.schema for table in tables()]
+        schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+        with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+            for table in tables():
+                writer.write_table(table.cast(schema))
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise ValueError(f"A column does not fit Parquet ({error}). Write .jsonl.") from None
+
+
+def _write_workbook(blocks: Blocks, path: Path) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    def rows() -> Iterator[Iterable[Any]]:
+        for number, cells in enumerate(blocks()):
+            yield from [cells] if number == 0 else []
+            yield from zip(*cells.values(), strict=True)
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    try:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Workbook(str(path), options | {"tmpdir": scratch, "use_zip64": True}) as book,
+        ):
+            sheet = book.add_worksheet()
+            for row, values in enumerate(rows()):
+                if any(_write_cell(sheet, row, i, value) for i, value in enumerate(values)):
+                    raise ValueError(
+                        f"Row {row} does not fit a workbook, which holds 1,048,575 rows and 32,767 "
+                        "characters a cell. Write .csv."
+                    )
+    except FileCreateError as error:
+        raise OSError(str(error)) from None
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any) -> int:
+    """Non-zero if it does not fit. Text is written as text, so that none becomes a formula."""
+    if value is None or value == "":
+        return 0
+    exact_number = isinstance(value, float) and isfinite(value)
+    exact_number |= isinstance(value, int) and abs(value) < 10**15
+    if exact_number or (isinstance(value, date | time) and not getattr(value, "tzinfo", None)):
+        return sheet.write(row, column, value)
+    text = _to_json(value) if isinstance(value, dict | list) else str(value)
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup.
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    return sheet.write_string(row, column, text)

@@ -60,8 +60,8 @@ class SemEval2015(SemEvalBuilder):
                     comment.get("CGOLD"),
                     thread.get("QID"),
                     comment.get("CID"),
-                    thread.get("QUSERID"),
-                    comment.get("CUSERID"),
+                    _author(thread.get("QUSERID")),
+                    _author(comment.get("CUSERID")),
                 )
 
 
@@ -96,8 +96,8 @@ class SemEval2016(SemEvalBuilder):
                     comment.get("RELC_RELEVANCE2RELQ"),
                     asked.get("RELQ_ID"),
                     comment.get("RELC_ID"),
-                    asked.get("RELQ_USERID"),
-                    comment.get("RELC_USERID"),
+                    _author(asked.get("RELQ_USERID"), asked.get("RELQ_USERNAME", "")),
+                    _author(comment.get("RELC_USERID"), comment.get("RELC_USERNAME", "")),
                 )
 
 
@@ -117,6 +117,11 @@ class SemEval2017(SemEval2016):
     @classmethod
     def recognises(cls, files: list[File]) -> bool:
         return "test" in cls.find(files)
+
+
+def _author(user_id: str | None, name: str | None = None) -> str | None:
+    """None for a guest. Guests share one id: from 2016 on with this name, and in 2015 with none."""
+    return None if name == "anonymous" or (name is None and user_id == "U37") else user_id
 
 
 def _parse(file: File) -> Element:

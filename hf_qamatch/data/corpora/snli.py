@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..reading import read_json_lines
-from ..sources import File, file_format, read_fields
+from ..records import json_lines
+from ..sources import File, file_format, read_fields, read_lines
 from .builder import CorpusBuilder, Row
 
 
@@ -23,7 +23,7 @@ class SNLI(CorpusBuilder):
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:
             if file_format(file) == ".jsonl":
-                records = read_json_lines(file)
+                records = (record for _, record in json_lines(read_lines(file), file.name))
             else:
                 lines = read_fields(file)
                 header = next(lines, [])

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import compress
 
 from ...labels import distinct_labels
-from ..reading import FORMATS, read_cells
+from ..columns import Columns
+from ..reading import FORMATS, TableFile
 from ..sources import File, Location, file_format, read_lines
 from ..splits import hold_out_stratified
-from ..table import Columns, Table
+from ..table import Table
 from .builder import CorpusBuilder, DataFiles, Row
 
 LINE = re.compile(
@@ -55,7 +56,7 @@ class Taobao(CorpusBuilder):
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:
             if file_format(file) in FORMATS:
-                table = Table(read_cells(file), self.columns)
+                table = Table.from_block(TableFile(file, self.columns).whole(), self.columns)
                 yield from map(Row, table.questions, table.answers, table.labels)
                 continue
             for number, line in enumerate(read_lines(file), start=1):
