@@ -14,7 +14,7 @@ atexit.register(shutil.rmtree, os.environ["HF_HOME"], ignore_errors=True)
 
 import pytest
 import torch
-from helpers import WORDS, tiny_matcher
+from helpers import RICH, WORDS, tiny_matcher
 from hypothesis import settings
 from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -53,9 +53,10 @@ def build(vocabularies):
     return lambda arch, **settings: tiny_matcher(arch, vocabularies[arch == "omm"], **settings)
 
 
-@pytest.fixture(params=["bgmn", "omm"])
+@pytest.fixture(params=["bgmn", "omm", "bgmn rich", "omm rich"])
 def matcher(request, build):
-    return build(request.param)
+    arch, _, rich = request.param.partition(" ")
+    return build(arch, **RICH | {"classifier_size": 7} if rich else {})
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 from equations import clauses_of
 from hypothesis import given
@@ -22,13 +24,18 @@ def unpacked(tokens, lengths, pairs):
     return [(texts[question], texts[answer]) for question, answer in pairs]
 
 
-@given(batches(), st.integers(1, 60))
-def test_chunks_hold_every_pair_once(batch, budget):
+def pairs_of(batch):
+    return unpacked(batch.tokens, batch.lengths, batch.pairs)
+
+
+@given(batches(), st.integers(1, 200), st.integers(1, 3))
+def test_chunks_hold_every_pair_once(batch, budget, workers):
     found = []
-    for rows, chunk in batch.chunks(budget):
+    for rows in batch.chunks(budget, workers):
+        chunk = batch.select(rows)
         assert set(chunk.pairs.ravel()) == set(range(len(chunk.lengths)))
-        found += zip(rows, unpacked(**vars(chunk)), strict=True)
-    assert sorted(found) == list(enumerate(unpacked(**vars(batch))))
+        found += zip(rows, pairs_of(chunk), strict=True)
+    assert sorted(found) == list(enumerate(pairs_of(batch)))
 
 
 @given(st.lists(st.integers(1, 20), max_size=30), st.integers(1, 50))
@@ -40,10 +47,12 @@ def test_blocks_keep_to_their_budget(costs, budget):
 
 @given(batches(), st.integers(1, 4))
 def test_clauses_equal_a_plain_split(batch, limit):
-    clauses = split_clauses(batch, 0, limit)
+    clauses = split_clauses(
+        batch, SimpleNamespace(boundary_token_id=0, max_clauses=limit, one_vs_one=False)
+    )
     expected = [
         (clauses_of(question, 0, 1)[0], clause)
-        for question, answer in unpacked(**vars(batch))
+        for question, answer in pairs_of(batch)
         for clause in clauses_of(answer, 0, limit)
     ]
     assert unpacked(clauses.tokens, clauses.lengths, clauses.matches) == expected

@@ -107,7 +107,7 @@ def test_train_with_named_columns(run, tmp_path, encoder):
     matcher = Matcher.from_pretrained("new")
     assert (matcher.model.config.model_type, matcher.positive_label) == ("omm", "1")
     assert run(f"evaluate mine.csv --model new --json {columns}")["labels"] == ["0", "1"]
-    assert "Row 1 has the label" in run("evaluate data.csv --model new", fails=True)
+    assert "Row 1 (line 2) has the label" in run("evaluate data.csv --model new", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_train_with_named_columns(run, tmp_path, encoder):
         ("rank --model org/absent a b", "neither a folder nor a model"),
         ("rank --model ./absent a b", "neither a folder nor a model"),
         ("rank --device toaster a b", "toaster"),
-        ("evaluate data.csv --label-column answer", "Row 1 has the label"),
+        ("evaluate data.csv --label-column answer", "Row 1 (line 2) has the label"),
         ("train data.csv --output model", "not empty"),
         ("train data.csv --output new --arch bert", "no 'bert' model"),
         ("train data.csv --output new --recipe absent", "bgmn-semeval"),

@@ -128,7 +128,7 @@ def test_no_tensor_is_left_on_the_cpu(build, arch):
     """The meta device computes nothing, but takes an accelerator's path through the code."""
     matcher = build(arch)
     batch = encode_pairs(PAIRS, matcher.tokenizer, matcher.model.config)
-    logits, _ = matcher.model.to("meta").match(batch, output_attentions=True)
+    logits = matcher.model.to("meta").match(batch, output_attentions=True).logits
     assert (logits.device.type, logits.shape) == ("meta", (len(PAIRS), 3))
 
 

@@ -8,24 +8,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import assert_same, encode, learnable_rows, small_settings, write_csv
+from helpers import assert_same, encode, learnable_rows, small_settings, table_of_rows, write_csv
 from transformers import TrainerCallback
 
 from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
-from hf_qamatch.data import Table
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
 from hf_qamatch.training.adversarial import step_twice
 from hf_qamatch.training.loss import median_frequency_weights
 from hf_qamatch.training.offsets import fit_offsets
+from hf_qamatch.training.prepared import prepare
 from hf_qamatch.training.recipe import recipe_names
-from hf_qamatch.training.setup import for_architecture, new_config
+from hf_qamatch.training.setup import Start, for_architecture, new_config
 from hf_qamatch.training.trainer import MatchTrainer
 
 ROWS = learnable_rows()
-TABLE = Table({name: [row[name] for row in ROWS] for name in ROWS[0]})
-DEV = TABLE.select(np.arange(30))
+TABLE = table_of_rows(ROWS)
+DEV = table_of_rows([row | {"question": row["question"] + " lol"} for row in ROWS[:30]])
 NO_DROPOUT = {"model.dropout": 0.0, "model.embedding_dropout": 0.0}
 
 
@@ -37,9 +37,11 @@ def recipe(encoder):
 
 @pytest.fixture
 def trainer(vocabularies, tmp_path):
-    return lambda recipe: MatchTrainer(
-        recipe, vocabularies[False], ["Bad", "Good"], TABLE, DEV, tmp_path
-    )
+    def make(recipe):
+        data = prepare({"train": TABLE, "validation": DEV}, recipe)
+        return MatchTrainer(recipe, Start(recipe, data, vocabularies[False]), data, tmp_path)
+
+    return make
 
 
 def weights(folder):
@@ -50,7 +52,7 @@ def weights(folder):
 def test_every_model_learns(recipe, tmp_path, arch):
     changes = {"epochs": 12, "patience": 12, "averaging": 0.5, "adversarial": 0.1, **NO_DROPOUT}
     changes |= {f"model.{name}": size for name, size in small_settings(arch).items()}
-    splits = {"train": TABLE, "validation": DEV, "test": "never read"}
+    splits = {"train": TABLE, "validation": DEV}
     summary = train(splits, tmp_path, for_architecture(recipe, arch).changed(changes))
     matcher = Matcher.from_pretrained(tmp_path)
     probabilities = matcher.predict(DEV.pairs)

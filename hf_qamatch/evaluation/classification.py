@@ -52,3 +52,9 @@ def classification_metrics(
 
 def _ratio(part: NDArray[Any], whole: NDArray[Any]) -> NDArray[np.float64]:
     return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
+
+
+def calibration_error(scores: NDArray[Any], relevant: NDArray[np.bool_], bins: int = 10) -> float:
+    """How far the mean score is from the share of relevant answers, over equally wide bins."""
+    places = np.minimum((scores * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(places, scores - relevant)).sum() / len(scores))

@@ -8,19 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.table import Table
-from ..labels import label_ids
 from ..models.batching import Ints
-from .classification import classification_metrics
+from .classification import calibration_error, classification_metrics
 from .ranking import ranking_metrics
-
-METRIC_NAMES = {
-    "macro_f1": "Macro-F1",
-    "accuracy": "Accuracy",
-    "map": "MAP",
-    "mrr": "MRR",
-    "map_answerable": "MAP, answerable questions",
-    "mrr_answerable": "MRR, answerable questions",
-}
 
 
 @dataclass(frozen=True)
@@ -49,11 +39,13 @@ class Predictions:
 
 def report(table: Table, predictions: Predictions) -> dict[str, Any]:
     """Classification metrics, and ranking metrics under both conventions if there are scores."""
-    true = label_ids(table.labels, predictions.labels)
+    true = table.label_ids(predictions.labels)
     metrics = classification_metrics(predictions.predicted, true, predictions.labels)
     ranking: dict[str, Any] = {}
     if scored := predictions.scored_answers(true):
         for convention, suffix in {"semeval": "", "wikiqa": "_answerable"}.items():
             values = ranking_metrics(*scored, table.groups, convention)
             ranking |= {name + suffix: value for name, value in values.items()}
+        if 0 <= scored[0].min() <= scored[0].max() <= 1:
+            ranking["calibration_error"] = calibration_error(*scored)
     return {"pairs": len(table)} | ranking | metrics

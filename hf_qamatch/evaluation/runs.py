@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.reading import FORMATS, Cells, read_cells
+from ..data.blocks import Block, Cells
+from ..data.columns import Columns
+from ..data.reading import FORMATS, TableFile
 from ..data.sources import file_format, read_fields
-from ..data.table import Columns, Table
+from ..data.table import Table
 from ..data.writing import as_text_cell
 from ..inference.columns import latest_column
 from ..labels import distinct_labels, identifier, label_ids, positive_label
@@ -28,10 +30,13 @@ class Run:
 
 def read_predictions(path: Path, table: Table) -> Run:
     """Read what `qamatch predict` wrote, or a run in one of SemEval's formats."""
-    cells = read_cells(path) if file_format(path) in FORMATS else _read_semeval_run(path)
+    is_table = file_format(path) in FORMATS
+    block = TableFile(path, table.columns).whole() if is_table else Block(_read_semeval_run(path))
+    given = Table.from_block(block, table.columns)
+    cells = given.cells
     if (label_column := latest_column(cells, "predicted_label")) is None:
         raise ValueError(f"{path.name} has no predicted_label column.")
-    run = _line_up(Table(cells, table.columns), table, path.name)
+    run = _line_up(given, table, path.name)
     labels = replace(run, columns=Columns(label=label_column)).labels
 
     def numbers(name: str) -> NDArray[np.float64] | None:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.table import Table
-from ..labels import label_ids
 from .classification import macro_f1
 from .ranking import question_scores
 from .report import Predictions
@@ -66,7 +65,7 @@ class _ByQuestion:
     """One system's results, kept by question so that the questions can be weighted."""
 
     def __init__(self, table: Table, predictions: Predictions) -> None:
-        true, size = label_ids(table.labels, predictions.labels), len(predictions.labels)
+        true, size = table.label_ids(predictions.labels), len(predictions.labels)
         self.confusions = np.zeros((table.groups.max() + 1, size, size))
         np.add.at(self.confusions, (table.groups, true, predictions.predicted), 1)
         self.ranking = {}

@@ -6,20 +6,27 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..data.reading import Cells
-from ..data.table import plain_name
+from ..data.blocks import Cells
+from ..data.columns import plain_name
 from ..evaluation.report import Predictions
 
 PREFIX = "qamatch_"
 
 
-def with_predictions(cells: Cells, predictions: Predictions, probabilities: NDArray[Any]) -> Cells:
+def prediction_columns(predictions: Predictions, probabilities: NDArray[Any]) -> Cells:
+    added: Cells = {
+        "predicted_label": [predictions.labels[i] for i in predictions.predicted.tolist()]
+    }
+    columns = probabilities.astype(float).round(8).T.tolist()  # Further digits are rounding noise.
+    if predictions.positive_label is not None:
+        added["score"] = columns[predictions.labels.index(predictions.positive_label)]
+    for label, values in zip(predictions.labels, columns, strict=True):
+        added[f"probability_{label}"] = values
+    return added
+
+
+def appended(cells: Cells, added: Cells) -> Cells:
     """The input's columns, then ours. If a name is taken, however spelled, ours gets a prefix."""
-    added: Cells = {"predicted_label": [predictions.labels[i] for i in predictions.predicted]}
-    if predictions.scores is not None:
-        added["score"] = predictions.scores.tolist()
-    for label, values in zip(predictions.labels, probabilities.T, strict=True):
-        added[f"probability_{label}"] = values.tolist()
     result = dict(cells)
     for name, column in added.items():
         while plain_name(name) in map(plain_name, result):

@@ -113,7 +113,8 @@ def explain(
     """The pair's probabilities [labels], and the fields of an `Explanation` that hold weights."""
     batch = encode_pairs([(question, answer)], tokenizer, model.config)
     with model.scoring():
-        logits, attentions = model.match(batch, output_attentions=True)
+        outputs = model.match(batch, output_attentions=True)
+    logits, attentions = outputs["logits"], outputs.get("attentions")
     asked, replied = (_Text(text, tokenizer, model.config) for text in (question, answer))
     if isinstance(attentions, BGMNAttentions) and attentions.answer is not None:
         words, sentences, views = _by_hop(attentions, asked, replied)

@@ -1,6 +1,7 @@
 """OMM's view of a batch: whole questions, and answers split into clauses. All in numpy."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +17,14 @@ class ClauseBatch:
     places: Ints  # [tokens]: where each token stood in its text
     matches: Ints  # [matches, 2]: the question's and the clause's sentence, pair after pair
     counts: Ints  # [pairs]: how many matches each pair has
+    text_lengths: Ints  # [texts]: the same tokens, by whole questions and answers
+    pairs: Ints  # [pairs, 2]: among those texts
+    sizes: Ints  # [pairs, 2]: their lengths with the boundary tokens
 
 
-def split_clauses(batch: PairBatch, boundary_id: int | None, limit: int) -> ClauseBatch:
-    """Split answers at `boundary_id` into at most `limit` clauses; the last takes the overflow."""
+def split_clauses(batch: PairBatch, config: Any) -> ClauseBatch:
+    """Split answers at the boundary token, up to the limit; the last clause takes the overflow."""
+    boundary_id, limit = config.boundary_token_id, 1 if config.one_vs_one else config.max_clauses
     # A text can be a question in one pair and an answer in another, so each role gets its own copy.
     roles, pairs = np.unique(2 * batch.pairs + [0, 1], return_inverse=True)
     texts, is_answer = np.divmod(roles, 2)
@@ -42,4 +47,7 @@ def split_clauses(batch: PairBatch, boundary_id: int | None, limit: int) -> Clau
         places=places[is_word],
         matches=np.stack(matches, axis=1),
         counts=counts[answers],
+        text_lengths=np.bincount(text[is_word]),
+        pairs=pairs.reshape(-1, 2),
+        sizes=batch.lengths[batch.pairs],
     )

@@ -1,9 +1,9 @@
 """OMM's settings. The defaults are the paper's."""
 
-from .configuration_qamatch import QAMatchConfig
+from .configuration_qamatch import ExtendedConfig
 
 
-class OMMConfig(QAMatchConfig):
+class OMMConfig(ExtendedConfig):
     """One vs. Many Matching (Wang et al., 2018). See `docs/models.md`."""
 
     model_type = "omm"
@@ -20,8 +20,10 @@ class OMMConfig(QAMatchConfig):
     word_pooling: str = "joint"
     sentence_attention: bool = True
     one_vs_one: bool = False
+    classifier_size: int = 0
 
     def check(self) -> None:
         super().check()
         self._require_counts("perspectives", "clause_hidden_size", "max_clauses")
+        self._require_counts("classifier_size", least=0)
         self._require_choice("word_pooling", "joint", "separate")

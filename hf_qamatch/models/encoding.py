@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .batching import Ints, PairBatch
+from .batching import Ints, PairBatch, blocks
 
 MAX_CHARACTERS = 1_000_000
-TOKENIZER_BATCH = 4096  # Texts a call: bounds the memory of the tokenizer's own records.
+TOKENIZER_BATCH = 1_000_000  # Characters a call: bounds the memory of the tokenizer's own records.
+HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
 
 
 class TruncationWarning(UserWarning):
@@ -55,20 +56,24 @@ def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) ->
                 texts[text] = len(texts)
             indices.append(texts[text])
 
-    backend = tokenizer.backend_tokenizer
-    # The backend keeps the options of the tokenizer's last call. Each call sets them anew.
+    backend, distinct = backend_of(tokenizer), list(texts)
+    sizes = np.fromiter(map(len, distinct), np.int64) + 100
+    token_ids = (
+        encoding.ids
+        for block in blocks(sizes, TOKENIZER_BATCH)
+        for encoding in backend.encode_batch_fast(distinct[block], add_special_tokens=False)
+    )
+    return _assemble(token_ids, indices, config)
+
+
+def backend_of(tokenizer: Any) -> Any:
+    """The `tokenizers.Tokenizer` of a transformers tokenizer, or that one itself."""
+    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    # It keeps the options of the tokenizer's last call. Each call sets them anew.
     if backend.truncation or backend.padding:
         backend.no_truncation()
         backend.no_padding()
-    distinct = list(texts)
-    token_ids = (
-        encoding.ids
-        for start in range(0, len(distinct), TOKENIZER_BATCH)
-        for encoding in backend.encode_batch_fast(
-            distinct[start : start + TOKENIZER_BATCH], add_special_tokens=False
-        )
-    )
-    return _assemble(token_ids, indices, config)
+    return backend
 
 
 def split_pair_encoding(

@@ -26,7 +26,7 @@ class AdditiveAttention(nn.Module):
         side: int,  # 0 to attend to the questions, 1 to the answers
     ) -> tuple[Tensor, Segments]:  # that side's weighted states [words, width], and their pairs
         texts = batch.pairs[:, side]
-        words = Segments(batch.lengths[texts], states.device)
+        words = Segments(batch.lengths[texts])
         own = take(states, items_of(batch.lengths, texts))
         scores = self.score((self.key(own) + words.spread(self.query(summaries))).tanh())
         return own * words.softmax(scores.squeeze(1)).unsqueeze(1).to(own.dtype), words
@@ -42,11 +42,11 @@ class BiLSTMAttentionForSequenceClassification(BaselineModel):
         width = 2 * config.hidden_size
         self.encoder = TextEncoder(config)
         self.attention = nn.ModuleList(AdditiveAttention(width, config.hidden_size) for _ in "qa")
-        self.add_classifier([2 * width, config.classifier_size])
+        self.add_layers([2 * width, config.classifier_size])
 
     def features(self, batch: PairBatch) -> Tensor:
         states = self.encoder(batch.tokens, batch.lengths).states
-        means = Segments(batch.lengths, states.device).mean(states)
+        means = Segments(batch.lengths).mean(states)
         pooled = []
         for side, attend in enumerate(self.attention):
             weighted, words = attend(states, take(means, batch.pairs[:, 1 - side]), batch, side)
@@ -64,11 +64,11 @@ class AttentiveLSTMForSequenceClassification(BaselineModel):
         width = 2 * config.hidden_size
         self.encoder = TextEncoder(config)
         self.attention = AdditiveAttention(width, config.hidden_size)
-        self.add_classifier([3 * width, config.classifier_size])
+        self.add_layers([3 * width, config.classifier_size])
 
     def features(self, batch: PairBatch) -> Tensor:
         states = self.encoder(batch.tokens, batch.lengths).states
-        question = take(Segments(batch.lengths, states.device).max(states), batch.pairs[:, 0])
+        question = take(Segments(batch.lengths).max(states), batch.pairs[:, 0])
         weighted, words = self.attention(states, question, batch, 1)
         # Tan et al. rank by the cosine. To classify, its terms are given beside both vectors.
         question, answer = (

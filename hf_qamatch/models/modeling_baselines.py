@@ -14,15 +14,14 @@ class BaselineModel(QAMatchPreTrainedModel):
         """[pairs, features]"""
         raise NotImplementedError
 
-    def add_classifier(self, sizes: Sequence[int], activation: type[nn.Module] = nn.ReLU) -> None:
+    def add_layers(self, sizes: Sequence[int], activation: type[nn.Module] = nn.ReLU) -> None:
         """End `__init__`. `sizes` are the features' width, then each hidden layer's."""
         self.dense = nn.Sequential(nn.Dropout(self.config.dropout))
         for size in pairwise(sizes):
             self.dense += nn.Sequential(
                 nn.Linear(*size), activation(), nn.Dropout(self.config.dropout)
             )
-        self.classifier = nn.Linear(sizes[-1], self.config.num_labels or 0)
-        self.post_init()
+        self.add_classifier(sizes[-1])
 
-    def match(self, batch: PairBatch, output_attentions: bool = False) -> tuple[Tensor, None]:
-        return self.classifier(self.dense(self.features(batch))), None
+    def represent(self, plan: PairBatch, output_attentions: bool = False) -> tuple[Tensor, None]:
+        return self.dense(self.features(plan)), None

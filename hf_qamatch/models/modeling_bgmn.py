@@ -5,11 +5,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .batching import Ints, PairBatch, blocks, items_of
+from .batching import PairBatch
 from .configuration_bgmn import BGMNConfig
-from .encoder import Encoded, TextEncoder
+from .encoder import Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
-from .segments import Segments, take
+from .segments import Segments, as_index, take
+from .signals import PairSignals
 
 BLOCK_VALUES = 1 << 20  # Attention works on this many values at once, to stay in the CPU's cache.
 
@@ -36,27 +37,23 @@ class GatedMemory(nn.Module):
 
     def forward(
         self,
-        texts: Encoded,
-        lengths: Ints,  # [texts]
-        readers: Ints,  # [pairs]: the text whose summary attends
-        targets: Ints,  # [pairs]: the text that is attended to
+        read: Reading,
+        texts: Segments,
+        readers: Tensor,  # [pairs]: the text whose summary attends
+        targets: Tensor,  # [pairs]: the text that is attended to
         output_attentions: bool,
     ) -> tuple[Tensor, Tensor | None]:  # [pairs, 2 * hidden], [pairs, hops, tokens]
         memories, weights = [], []
-        for block in blocks(lengths[targets], BLOCK_VALUES // self.key.out_features):
-            memory, hops = self.read(
-                take(texts.last, readers[block]),
-                take(texts.last, targets[block]),
-                take(texts.states, items_of(lengths, targets[block])),
-                Segments(lengths[targets[block]], texts.states.device),
-            )
+        for block in texts.blocks(targets, BLOCK_VALUES // self.key.out_features):
+            items, words = texts.select(targets[block])
+            summary, memory = take(read.last, readers[block]), take(read.last, targets[block])
+            memory, hops = self.read(summary, memory, take(read.states, items), words)
             memories.append(memory)
             if output_attentions:
                 weights.append(torch.stack(hops, dim=1))
         if not output_attentions:
             return torch.cat(memories), None
-        words = Segments(lengths[targets], texts.states.device)
-        return torch.cat(memories), words.padded(torch.cat(weights)).mT
+        return torch.cat(memories), texts.select(targets)[1].padded(torch.cat(weights)).mT
 
     def read(
         self,
@@ -90,27 +87,28 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
         self.answer_memory = (
             None if config.direction == "answer_to_question" else GatedMemory(config)
         )
+        self.signals = PairSignals(config)
         self.dropout = nn.Dropout(config.dropout)
-        self.dense = nn.Linear(4 * config.hidden_size, config.classifier_size)
-        self.classifier = nn.Linear(config.classifier_size, config.num_labels or 0)
-        self.post_init()
+        self.dense = nn.Linear(4 * config.hidden_size + self.signals.width, config.classifier_size)
+        self.add_classifier(config.classifier_size)
 
-    def match(
-        self, batch: PairBatch, output_attentions: bool = False
+    def represent(
+        self, plan: PairBatch, output_attentions: bool = False
     ) -> tuple[Tensor, BGMNAttentions | None]:
-        texts = self.encoder(batch.tokens, batch.lengths)  # equations 1 and 2
-        questions, answers = batch.pairs.T
+        read = self.encoder(plan.tokens, plan.lengths)  # equations 1 and 2
+        texts, pairs = Segments(plan.lengths), as_index(plan.pairs)
+        questions, answers = pairs.unbind(dim=1)
 
         def remember(
-            memory: GatedMemory | None, readers: Ints, targets: Ints
+            memory: GatedMemory | None, readers: Tensor, targets: Tensor
         ) -> tuple[Tensor, Tensor | None]:
             if memory is None:
-                return take(texts.last, targets), None
-            return memory(texts, batch.lengths, readers, targets, output_attentions)
+                return take(read.last, targets), None
+            return memory(read, texts, readers, targets, output_attentions)
 
         question, question_weights = remember(self.question_memory, answers, questions)
         answer, answer_weights = remember(self.answer_memory, questions, answers)
-        hidden = self.dense(self.dropout(torch.cat([question, answer], dim=1))).relu()
-        logits = self.classifier(self.dropout(hidden))  # section 3.3
+        features = torch.cat([question, answer, *self.signals(read, texts, pairs)], dim=1)
+        hidden = self.dropout(self.dense(self.dropout(features)).relu())  # section 3.3
         attentions = BGMNAttentions(question_weights, answer_weights)
-        return logits, attentions if output_attentions else None
+        return hidden, attentions if output_attentions else None

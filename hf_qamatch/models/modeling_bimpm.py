@@ -28,7 +28,7 @@ class BiMPMForSequenceClassification(BaselineModel):
         )
         width = 2 * config.perspectives * len(self.strategies)
         self.aggregation = BiRNN("lstm", width, config.hidden_size)
-        self.add_classifier([4 * config.hidden_size, config.classifier_size], nn.Tanh)
+        self.add_layers([4 * config.hidden_size, config.classifier_size], nn.Tanh)
 
     def features(self, batch: PairBatch) -> Tensor:
         texts = self.encoder(batch.tokens, batch.lengths)
@@ -48,7 +48,7 @@ class BiMPMForSequenceClassification(BaselineModel):
         words: Ints,  # [words]: a row of the states
         opposite: Ints,  # [words]: the text that it is matched with
     ) -> list[Tensor]:  # [words, 2 * perspectives] for each of the other three strategies
-        meetings = Segments(lengths[opposite], states.device)
+        meetings = Segments(lengths[opposite])
         own, other = words.repeat(lengths[opposite]), items_of(lengths, opposite)
         pooled = meetings.max(self.matching["max_pooling"](states, own, states, other))
 

@@ -25,11 +25,11 @@ class MULTForSequenceClassification(BaselineModel):
         self.preprocess = nn.Linear(config.embedding_size, 2 * size)
         self.key = nn.Linear(size, size)
         self.filters = nn.ModuleList(nn.Linear(window * size, size) for window in WINDOWS)
-        self.add_classifier([len(WINDOWS) * size, config.classifier_size], nn.Tanh)
+        self.add_layers([len(WINDOWS) * size, config.classifier_size], nn.Tanh)
 
     def features(self, batch: PairBatch) -> Tensor:
         vectors, rows = self.encoder.look_up(batch.tokens)
-        gate, value = self.preprocess(vectors).chunk(2, dim=1)
+        gate, value = self.preprocess(self.encoder.dropout(vectors)).chunk(2, dim=1)
         words = gate.sigmoid() * value.tanh()  # [distinct tokens, size]
 
         # Each word of the answer attends to the question, and is compared with what it finds.
@@ -37,7 +37,7 @@ class MULTForSequenceClassification(BaselineModel):
         own = take(words, rows[items_of(batch.lengths, batch.pairs[:, 1])])
         questions = batch.pairs[:, 0].repeat(lengths)
         others = rows[items_of(batch.lengths, questions)]
-        meetings = Segments(batch.lengths[questions], words.device)
+        meetings = Segments(batch.lengths[questions])
         scores = (take(self.key(words), others) * meetings.spread(own)).sum(dim=1)
         compared = own * meetings.weighted_sum(take(words, others), meetings.softmax(scores))
 
@@ -47,4 +47,4 @@ class MULTForSequenceClassification(BaselineModel):
         places = np.where(inside, np.arange(len(own))[:, None] + ahead, len(own))
         windows = take(F.pad(compared, (0, 0, 0, 1)), places.ravel()).view(len(own), -1)
         found = [layer(windows[:, : layer.weight.shape[1]]) for layer in self.filters]  # type: ignore[index]
-        return Segments(lengths, words.device).max(torch.cat(found, dim=1).relu())
+        return Segments(lengths).max(torch.cat(found, dim=1).relu())

@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from .batching import PairBatch, items_of, owners, positions
 from .clauses import ClauseBatch, split_clauses
 from .configuration_omm import OMMConfig
-from .encoder import BiRNN, TextEncoder
+from .encoder import BiRNN, Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
 from .perspectives import Perspectives
-from .segments import Segments
+from .segments import Segments, as_index
+from .signals import PairSignals
 
 
 class OMMAttentions(NamedTuple):
@@ -36,7 +37,7 @@ class AttentionPool(nn.Module):
         segments: Segments,
     ) -> tuple[Tensor, Tensor]:  # [segments, width], [items]
         if self.score is None:
-            scores = values.new_zeros(len(values))
+            scores = torch.zeros_like(values[:, 0])
         else:
             scores = self.score(values).squeeze(1).tanh()
         weights = segments.softmax(scores)
@@ -58,53 +59,57 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
             width = 2 * config.clause_hidden_size
             if config.sentence_attention:
                 self.sentence_pool = AttentionPool(width)
+        self.signals = PairSignals(config)
+        width += self.signals.width
+        self.dense = nn.Linear(width, config.classifier_size) if config.classifier_size else None
         self.dropout = nn.Dropout(config.dropout)
-        self.classifier = nn.Linear(width, config.num_labels or 0)
-        self.post_init()
+        self.add_classifier(config.classifier_size or width)
 
-    def match(
-        self, batch: PairBatch, output_attentions: bool = False
+    def plan(self, batch: PairBatch) -> ClauseBatch:
+        return split_clauses(batch, self.config)
+
+    def represent(
+        self, plan: ClauseBatch, output_attentions: bool = False
     ) -> tuple[Tensor, OMMAttentions | None]:
-        limit = 1 if self.config.one_vs_one else self.config.max_clauses
-        clauses = split_clauses(batch, self.config.boundary_token_id, limit)
-        vectors, word_weights = self.one_vs_one(clauses)
-        vectors, sentence_weights = self.one_vs_many(vectors, clauses)
-        logits = self.classifier(self.dropout(vectors))  # equation 16
+        read = self.encoder(plan.tokens, plan.lengths)  # equations 1 to 4
+        vectors, word_weights = self.one_vs_one(read, plan)
+        vectors, sentence_weights = self.one_vs_many(vectors, Segments(plan.counts))
+        signals = self.signals(read, Segments(plan.text_lengths), as_index(plan.pairs))
+        vectors = self.dropout(torch.cat([vectors, *signals], dim=1))  # for equation 16
+        if self.dense is not None:
+            vectors = self.dropout(self.dense(vectors).relu())
         if not output_attentions:
-            return logits, None
-        question, answer = _place_words(word_weights, clauses, batch)
-        return logits, OMMAttentions(question, answer, sentence_weights)
+            return vectors, None
+        return vectors, OMMAttentions(*_place_words(word_weights, plan), sentence_weights)
 
-    def one_vs_one(self, clauses: ClauseBatch) -> tuple[Tensor, Tensor]:
+    def one_vs_one(self, read: Reading, plan: ClauseBatch) -> tuple[Tensor, Tensor]:
         """Section 4.1: vectors [matches, width], and weights [words], each question's first."""
-        sentences = self.encoder(clauses.tokens, clauses.lengths)  # equations 1 to 4
-        sides, opposite = clauses.matches.ravel(), clauses.matches[:, ::-1].ravel()
-        lengths = clauses.lengths[sides]
-        words, others = items_of(clauses.lengths, sides), opposite.repeat(lengths)
-        cosines = self.matching(sentences.states, words, sentences.last, others)  # equations 5 to 7
+        matches = as_index(plan.matches)
+        words, sides = Segments(plan.lengths).select(matches.flatten())
+        others = sides.spread(matches.flip(1).flatten())
+        cosines = self.matching(read.states, words, read.last, others)  # equations 5 to 7
         if self.config.word_pooling == "joint":
-            lengths = lengths.reshape(-1, 2).sum(axis=1)  # equation 8
-        vectors, weights = self.word_pool(cosines, Segments(lengths, cosines.device))
-        return vectors.view(len(clauses.matches), -1), weights
+            sides = Segments(sides.lengths.view(-1, 2).sum(dim=1))  # equation 8
+        vectors, weights = self.word_pool(cosines, sides)
+        return vectors.view(matches.shape[0], -1), weights
 
     def one_vs_many(
         self,
         vectors: Tensor,  # [matches, width]
-        clauses: ClauseBatch,
+        answers: Segments,
     ) -> tuple[Tensor, Tensor | None]:  # [pairs, width], [pairs, clauses]
         """Section 4.2: one vector for the whole answer."""
         if self.clause_encoder is None:
             return vectors, None
-        rows = np.arange(len(vectors))
-        encoded = self.clause_encoder(vectors, rows, clauses.counts)  # equation 12
+        rows = torch.arange(vectors.shape[0])
+        encoded = self.clause_encoder(vectors, rows, answers.lengths)  # equation 12
         if self.sentence_pool is None:
             return encoded.last, None
-        segments = Segments(clauses.counts, vectors.device)
-        pooled, weights = self.sentence_pool(encoded.states, segments)
-        return pooled, segments.padded(weights)
+        pooled, weights = self.sentence_pool(encoded.states, answers)
+        return pooled, answers.padded(weights[:, None])[..., 0]
 
 
-def _place_words(weights: Tensor, clauses: ClauseBatch, batch: PairBatch) -> tuple[Tensor, Tensor]:
+def _place_words(weights: Tensor, clauses: ClauseBatch) -> tuple[Tensor, Tensor]:
     """Lay weights [words] out as [pairs, clauses, tokens], for the questions and the answers."""
     sides = clauses.matches.ravel()
     match, side = np.divmod(owners(clauses.lengths[sides]), 2)
@@ -112,7 +117,9 @@ def _place_words(weights: Tensor, clauses: ClauseBatch, batch: PairBatch) -> tup
     index = np.stack(
         [side, owners(clauses.counts)[match], positions(clauses.counts)[match], places]
     )
-    question, answer = batch.lengths[batch.pairs].max(axis=0).tolist()
-    grid = weights.new_zeros(2, len(batch), int(clauses.counts.max()), max(question, answer))
+    question, answer = clauses.sizes.max(axis=0).tolist()
+    grid = weights.new_zeros(
+        2, len(clauses.counts), int(clauses.counts.max()), max(question, answer)
+    )
     grid[tuple(torch.as_tensor(index, device=weights.device))] = weights
     return grid[0, :, :, :question], grid[1, :, :, :answer]

@@ -24,7 +24,7 @@ class MajorityForSequenceClassification(BaselineModel):
     def __init__(self, config: MajorityConfig) -> None:
         super().__init__(config)
         self.encoder = WordEncoder(config)
-        self.add_classifier([1])
+        self.add_layers([1])
 
     def features(self, batch: PairBatch) -> Tensor:
         return self.classifier.weight.new_zeros(len(batch), 1)
@@ -41,7 +41,7 @@ class BiLSTMForSequenceClassification(BaselineModel):
         super().__init__(config)
         self.encoder = TextEncoder(config)
         hidden = [config.classifier_size] * self.hidden_layers
-        self.add_classifier([4 * config.hidden_size, *hidden], self.activation)
+        self.add_layers([4 * config.hidden_size, *hidden], self.activation)
 
     def features(self, batch: PairBatch) -> Tensor:
         return side_by_side(self.encoder(batch.tokens, batch.lengths).last, batch)
@@ -63,11 +63,12 @@ class SCNNForSequenceClassification(BaselineModel):
     def __init__(self, config: SCNNConfig) -> None:
         super().__init__(config)
         self.encoder = WordEncoder(config)
-        self.add_classifier([6 * config.embedding_size])
+        self.add_layers([6 * config.embedding_size])
 
     def features(self, batch: PairBatch) -> Tensor:
-        words = take(*self.encoder.look_up(batch.tokens))
-        texts = Segments(batch.lengths, words.device)
+        vectors, rows = self.encoder.look_up(batch.tokens)
+        words = take(self.encoder.dropout(vectors), rows)
+        texts = Segments(batch.lengths)
         pooled = torch.cat([-texts.max(-words), texts.max(words), texts.mean(words)], dim=1)
         pair = side_by_side(pooled, batch).tanh()
         return F.normalize(pair) * pair.shape[1] ** 0.5  # The constant only speeds learning up.

@@ -3,17 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from .batching import Ints
-from .segments import take
+from .segments import Index, take
 
 EPSILON = 1e-12  # The least squared norm, so that a zero state has cosine zero.
 
 
 def weighted_cosines(
     left: Tensor,  # [left states, width]
-    left_rows: Ints,  # [comparisons]
+    left_rows: Index,  # [comparisons]
     right: Tensor,  # [right states, width]
-    right_rows: Ints,  # [comparisons]
+    right_rows: Index,  # [comparisons]
     squared: Tensor,  # [width, views]: each view's weights, squared
 ) -> Tensor:  # [comparisons, views]
     """`cosine(w * a, w * b)` from `(a * b) @ w²`, `a² @ w²` and `b² @ w²`.
@@ -40,7 +39,9 @@ class Perspectives(nn.Module):
         self.forward_weight = nn.Parameter(torch.empty(perspectives, hidden_size))
         self.backward_weight = nn.Parameter(torch.empty(perspectives, hidden_size))
 
-    def forward(self, left: Tensor, left_rows: Ints, right: Tensor, right_rows: Ints) -> Tensor:
+    def forward(self, left: Tensor, left_rows: Index, right: Tensor, right_rows: Index) -> Tensor:
         """[comparisons, 2 * perspectives], for the arguments of `weighted_cosines`."""
-        squared = torch.block_diag(self.forward_weight, self.backward_weight).square().T
+        forward, backward = self.forward_weight.square(), self.backward_weight.square()
+        zeros = torch.zeros_like(forward)
+        squared = torch.cat([torch.cat([forward, zeros], 1), torch.cat([zeros, backward], 1)]).T
         return weighted_cosines(left, left_rows, right, right_rows, squared)

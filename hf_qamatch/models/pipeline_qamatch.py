@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+import torch
 from transformers import TextClassificationPipeline
 
 from .encoding import encode_pairs
@@ -46,7 +47,9 @@ class QAMatchPipeline(TextClassificationPipeline):
         while window := list(islice(pairs, WINDOW)):
             if tokenizer_options.keys() <= {"truncation", "padding"}:
                 logits = model.infer(encode_pairs(window, self.tokenizer, model.config))
-                outputs: Iterable[Any] = ({"logits": row} for row in logits.unsqueeze(1))
+                outputs: Iterable[Any] = (
+                    {"logits": row} for row in torch.from_numpy(logits).unsqueeze(1)
+                )
             else:  # Options such as `max_length` change the tokens, so they go to the tokenizer.
                 texts = ({"text": question, "text_pair": answer} for question, answer in window)
                 outputs = (self.forward(self.preprocess(t, **tokenizer_options)) for t in texts)

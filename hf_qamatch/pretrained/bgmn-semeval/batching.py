@@ -1,13 +1,17 @@
 """Batch planning, in numpy. Sequences lie end to end with their lengths, so nothing is padded."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .threads import Threads
+
 Ints = NDArray[np.int64]
+TABLE_KEY = "encoder.words.weight"  # The word table, among a checkpoint's weights.
+PAIR_COST = 16  # What a pair takes beside its texts, counted in tokens.
 
 
 def starts(lengths: Ints) -> Ints:
@@ -33,6 +37,8 @@ def items_of(lengths: Ints, chosen: Ints) -> Ints:
 def blocks(costs: Ints, budget: int) -> list[slice]:
     """Cut a run of items into equal neighbouring blocks that cost at most about `budget` each."""
     total = int(costs.sum())
+    if 0 < total <= budget:
+        return [slice(0, len(costs))]
     count = -(-total // budget)
     block_of = starts(costs) * count // max(total, 1)
     edges = [*np.flatnonzero(np.diff(block_of, prepend=-1)), len(costs)]
@@ -46,28 +52,37 @@ class PairBatch:
     tokens: Ints  # [tokens]: every text's ids, end to end
     lengths: Ints  # [texts]: each at least 1
     pairs: Ints  # [pairs, 2]: the question's and the answer's index among the texts
+    threads: Threads | None = None
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     def select(self, rows: Ints) -> "PairBatch":
-        """The given pairs, with only the texts that they use."""
+        """The given pairs, each standing alone, with only the texts that they use."""
         texts, pairs = np.unique(self.pairs[rows], return_inverse=True)
-        tokens = self.tokens[items_of(self.lengths, texts)]
-        return PairBatch(tokens, self.lengths[texts], pairs.reshape(-1, 2))
+        lengths = self.lengths[texts]
+        tokens = self.tokens[self._starts[texts].repeat(lengths) + positions(lengths)]
+        return PairBatch(tokens, lengths, pairs.reshape(-1, 2))
 
-    def chunks(self, budget: int) -> Iterator[tuple[Ints, "PairBatch"]]:
-        """Yield (rows, their batch), with about `budget` tokens of pairs in each.
+    @cached_property
+    def _starts(self) -> Ints:
+        return starts(self.lengths)
+
+    def chunks(self, budget: int, workers: int = 1) -> list[Ints]:
+        """The rows, in chunks of at most about `budget` tokens that `workers` can share evenly.
 
         A question's replies stay together, so that it is encoded once. Questions are ordered by
         their longest text, because a chunk takes as many recurrent steps as that text has tokens.
         """
         questions, sizes = self.pairs[:, 0], self.lengths[self.pairs]
+        costs = sizes.sum(axis=1) + PAIR_COST
+        if (total := int(costs.sum())) <= budget:
+            return [np.arange(len(self))] if total else []
         longest = np.zeros_like(self.lengths)
         np.maximum.at(longest, questions, sizes.max(axis=1))
         order = np.lexsort((questions, -longest[questions]))
-        for block in blocks(sizes.sum(axis=1)[order], budget):
-            yield order[block], self.select(order[block])
+        count = -(-total // (budget * workers)) * workers
+        return [np.sort(order[block]) for block in blocks(costs[order], -(-total // count))]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """BGMN's settings. The defaults are the paper's."""
 
-from .configuration_qamatch import QAMatchConfig
+from .configuration_qamatch import ExtendedConfig
 
 
-class BGMNConfig(QAMatchConfig):
+class BGMNConfig(ExtendedConfig):
     """Bi-directional Gated Memory Network (Wu, Wang and Li, 2017). See `docs/models.md`."""
 
     model_type = "bgmn"

@@ -25,6 +25,8 @@ class QAMatchConfig(PreTrainedConfig):
     embedding_dropout: float = 0.2
     max_text_length: int = 256
     positive_label: str | None = None
+    pieces_per_word: float | None = None  # of the questions that the model was trained on
+    common_words: str = ""  # and those questions' commonest words
     pad_token_id: int = 0
     cls_token_id: int | None = 101
     sep_token_id: int | None = 102
@@ -62,11 +64,26 @@ class QAMatchConfig(PreTrainedConfig):
             if not isinstance(value := getattr(self, switch), bool):
                 raise ValueError(f"{switch} must be true or false, not {value!r}.")
 
-    def _require_counts(self, *names: str) -> None:
+    def _require_counts(self, *names: str, least: int = 1) -> None:
         for field in names:
-            if not isinstance(value := getattr(self, field), int) or value < 1:
-                raise ValueError(f"{field} must be a whole number of at least 1, not {value!r}.")
+            if not isinstance(value := getattr(self, field), int) or value < least:
+                raise ValueError(
+                    f"{field} must be a whole number of at least {least}, not {value!r}."
+                )
 
     def _require_choice(self, field: str, *choices: str) -> None:
         if (value := getattr(self, field)) not in choices:
             raise ValueError(f"{field} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+class ExtendedConfig(QAMatchConfig):
+    """What BGMN and OMM can add to their papers. By default it is all switched off."""
+
+    pooled_states: bool = False
+    word_overlap: bool = False
+    alignment_size: int = 0
+    thread_size: int = 0
+
+    def check(self) -> None:
+        super().check()
+        self._require_counts("alignment_size", "thread_size", least=0)

@@ -6,17 +6,27 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils.rnn import PackedSequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
-from .batching import Ints, ScanOrder, starts
+from .batching import Ints, ScanOrder
 from .configuration_qamatch import QAMatchConfig
 from .scan import GRUSteps, LSTMSteps, Scan
-from .segments import take
+from .segments import Index, Segments, as_index, exporting, take
 
 
 class Encoded(NamedTuple):
     states: Tensor  # [items, 2 * hidden]: the forward state, then the backward one
     last: Tensor  # [sequences, 2 * hidden]: each direction's state after the whole sequence
+
+
+class Reading(NamedTuple):
+    """Encoded texts, with the words that they were read from."""
+
+    states: Tensor  # [tokens, 2 * hidden]
+    last: Tensor  # [texts, 2 * hidden]
+    vectors: Tensor  # [distinct words, embedding_size]
+    inputs: Tensor  # the same, after dropout
+    rows: Tensor  # [tokens]: each token's row among those
 
 
 class BiRNN(nn.Module):
@@ -30,15 +40,18 @@ class BiRNN(nn.Module):
     def forward(
         self,
         inputs: Tensor,  # [distinct inputs, input_size]
-        rows: Ints,  # [items]: which input stands at each place of the sequences
-        lengths: Ints,  # [sequences]
+        rows: Index,  # [items]: which input stands at each place of the sequences
+        lengths: Index,  # [sequences]
     ) -> Encoded:
-        run = self.scan if inputs.device.type == "cpu" else self.native
-        states = run(inputs, rows, ScanOrder.of(lengths))
-        first = starts(lengths)
-        ends = np.stack([2 * (first + lengths - 1), 2 * first + 1], axis=1)
-        last = take(states.view(2 * len(rows), -1), ends.ravel())
-        return Encoded(states, last.view(len(lengths), -1))
+        sequences = Segments(lengths)
+        if exporting():
+            states = self.padded(take(inputs, as_index(rows)[sequences.grid]), sequences)
+        else:
+            run = self.scan if inputs.device.type == "cpu" else self.native
+            states = run(inputs, np.asarray(rows), ScanOrder.of(np.asarray(lengths)))
+        first, size = sequences.starts, self.rnn.hidden_size
+        ends = torch.stack([2 * (first + sequences.lengths - 1), 2 * first + 1], dim=1)
+        return Encoded(states, take(states.view(-1, size), ends).flatten(1))
 
     def scan(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
         # The inputs' share of the gates is computed once for each distinct input, then looked up.
@@ -64,6 +77,13 @@ class BiRNN(nn.Module):
         packed = PackedSequence(take(inputs, order.arrange(rows)[0]), torch.from_numpy(order.sizes))
         return take(self.rnn(packed)[0].data, order.slots[0])
 
+    def padded(self, inputs: Tensor, sequences: Segments) -> Tensor:
+        """For `inputs` [sequences, longest, input_size], in a form that exports as one op."""
+        packed = pack_padded_sequence(
+            inputs.transpose(0, 1), sequences.lengths, enforce_sorted=False
+        )
+        return sequences.unpadded(pad_packed_sequence(self.rnn(packed)[0])[0].transpose(0, 1))
+
 
 class WordTable(nn.Module):
     """Word vectors. A frozen table is a buffer, because loading unfreezes every parameter."""
@@ -85,10 +105,10 @@ class WordEncoder(nn.Module):
         self.words = WordTable(config)
         self.dropout = nn.Dropout(config.embedding_dropout)
 
-    def look_up(self, tokens: Ints) -> tuple[Tensor, Ints]:
+    def look_up(self, tokens: Index) -> tuple[Tensor, Tensor]:
         """The vectors of the distinct ids [distinct, embedding_size], and each token's row."""
-        distinct, rows = np.unique(tokens, return_inverse=True)
-        return self.dropout(take(self.words.weight, distinct)), rows
+        distinct, rows = as_index(tokens).unique(return_inverse=True)
+        return take(self.words.weight, distinct), rows
 
 
 class TextEncoder(WordEncoder):
@@ -100,7 +120,9 @@ class TextEncoder(WordEncoder):
 
     def forward(
         self,
-        tokens: Ints,  # [tokens]: the texts end to end
-        lengths: Ints,  # [texts]
-    ) -> Encoded:
-        return self.recurrence(*self.look_up(tokens), lengths)
+        tokens: Index,  # [tokens]: the texts end to end
+        lengths: Index,  # [texts]
+    ) -> Reading:
+        vectors, rows = self.look_up(tokens)
+        inputs = self.dropout(vectors)
+        return Reading(*self.recurrence(inputs, rows, lengths), vectors, inputs, rows)

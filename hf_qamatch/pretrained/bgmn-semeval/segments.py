@@ -1,63 +1,108 @@
 """Softmax and pooling within sequences that lie end to end."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .batching import Ints, owners, positions, starts
+from .batching import Ints, blocks
+
+Index = Ints | Tensor  # Planning stays on the CPU, so that a GPU never has to be waited for.
 
 
-def take(values: Tensor, rows: Ints) -> Tensor:
-    """`values[rows]` for rows that were planned in numpy."""
-    return values.index_select(0, torch.as_tensor(rows, device=values.device))
+def exporting() -> bool:
+    """Whether a graph is being traced. ONNX Runtime is slow to scatter, so it gets padded forms."""
+    return torch.jit.is_tracing()
+
+
+def as_index(rows: Index) -> Tensor:
+    return rows if isinstance(rows, Tensor) else torch.from_numpy(rows)
+
+
+def take(values: Tensor, rows: Index) -> Tensor:
+    """`values[rows]`, for rows of any shape."""
+    index = as_index(rows).to(values.device)
+    return values.index_select(0, index) if index.ndim == 1 else F.embedding(index, values)
 
 
 class Segments:
     """Non-empty sequences of the given lengths, end to end along a tensor's first axis."""
 
-    def __init__(self, lengths: Ints, device: torch.device) -> None:
-        self.lengths = lengths
-        self.owners = torch.as_tensor(owners(lengths), device=device)  # [items]
-        self.starts = torch.as_tensor(starts(lengths), device=device)  # [segments]
+    def __init__(self, lengths: Index) -> None:
+        self.lengths = as_index(lengths)  # [segments]
+        self.starts = self.lengths.cumsum(0) - self.lengths  # [segments]
+
+    @cached_property
+    def owners(self) -> Tensor:
+        """[items]: which segment each item is in."""
+        return self.inside.nonzero()[:, 0] if exporting() else torch.repeat_interleave(self.lengths)
+
+    @cached_property
+    def inside(self) -> Tensor:
+        """[segments, longest]: true up to each segment's length."""
+        return torch.arange(self.lengths.max()) < self.lengths[:, None]  # type: ignore[call-overload]
+
+    @cached_property
+    def grid(self) -> Tensor:
+        """[segments, longest]: each segment's items, filled up with its last one."""
+        return self.starts[:, None] + self.inside.long().cumsum(1) - 1
+
+    def select(self, chosen: Tensor) -> tuple[Tensor, "Segments"]:
+        """The items of the chosen segments, end to end, and their segments."""
+        selected = Segments(take(self.lengths, chosen))
+        shifts = selected.spread(take(self.starts, chosen) - selected.starts)
+        return shifts + torch.arange(shifts.shape[0]), selected
+
+    def blocks(self, chosen: Tensor, budget: int) -> list[slice]:
+        """Cut `chosen` into runs of segments with about `budget` items in each."""
+        return [slice(None)] if exporting() else blocks(self.lengths[chosen].numpy(), budget)
 
     def spread(self, values: Tensor) -> Tensor:
         """[segments, ...] -> [items, ...]"""
-        return values.index_select(0, self.owners)
+        return take(values, self.owners)
 
     def sum(self, values: Tensor) -> Tensor:
-        """[items, ...] -> [segments, ...]"""
-        return self._zeros(values).index_add(0, self.owners, values)
+        """[items, width] -> [segments, width]"""
+        return self.padded(values).sum(dim=1) if exporting() else self._bags(values, "sum")
 
     def mean(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
-        return self.sum(values) / torch.as_tensor(self.lengths[:, None], device=values.device)
+        return self.sum(values) / self.lengths[:, None].to(values.device)
 
     def max(self, values: Tensor) -> Tensor:
-        """[items, ...] -> [segments, ...]"""
-        index = self.owners.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
-        return (self._zeros(values) - torch.inf).scatter_reduce(0, index, values, "amax")
+        """[items, width] -> [segments, width]"""
+        return take(values, self.grid).amax(dim=1) if exporting() else self._bags(values, "max")
 
     def softmax(self, scores: Tensor) -> Tensor:
         """[items] -> [items], adding up to one within each segment."""
-        scores = scores.to(torch.promote_types(scores.dtype, torch.float32))
+        scores = scores.to(torch.promote_types(scores.dtype, torch.float32))[:, None]
         weights = (scores - self.spread(self.max(scores.detach()))).exp()
-        return weights / self.spread(self.sum(weights))
+        return (weights / self.spread(self.sum(weights)))[:, 0]
 
     def weighted_sum(
         self,
-        values: Tensor,  # [items, width]
+        values: Tensor,  # [items, width]; or with `rows`, [any, width]
         weights: Tensor,  # [items]
+        rows: Tensor | None = None,  # [items]: each item's row of the values
     ) -> Tensor:  # [segments, width]
-        items = torch.arange(len(weights), device=values.device)
-        return F.embedding_bag(
-            items, values, self.starts, mode="sum", per_sample_weights=weights.to(values.dtype)
-        )
+        if exporting():
+            grid = self.grid if rows is None else rows[self.grid]
+            return (self.padded(weights[:, None]).transpose(1, 2) @ take(values, grid))[:, 0]
+        return self._bags(values, "sum", weights.to(values.dtype), rows)
 
     def padded(self, values: Tensor) -> Tensor:
-        """[items, ...] -> [segments, longest, ...], filled up with zeros."""
-        out = values.new_zeros(len(self.lengths), int(self.lengths.max()), *values.shape[1:])
-        out[self.owners, torch.as_tensor(positions(self.lengths), device=values.device)] = values
-        return out
+        """[items, width] -> [segments, longest, width], filled up with zeros."""
+        return take(values, self.grid) * self.inside[..., None].to(values)
 
-    def _zeros(self, like: Tensor) -> Tensor:
-        return like.new_zeros(len(self.lengths), *like.shape[1:])
+    def unpadded(self, values: Tensor) -> Tensor:
+        """[segments, longest, width] -> [items, width]"""
+        return take(values.flatten(0, 1), self.inside.flatten().nonzero()[:, 0])
+
+    def _bags(
+        self, values: Tensor, mode: str, weights: Tensor | None = None, rows: Tensor | None = None
+    ) -> Tensor:
+        device = values.device
+        rows = torch.arange(len(values), device=device) if rows is None else rows.to(device)
+        starts = self.starts.to(device)
+        return F.embedding_bag(rows, values, starts, mode=mode, per_sample_weights=weights)

@@ -1,0 +1,60 @@
+"""Results as rows of text, for a terminal, a report or a card."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+Rows = list[list[str]]
+
+METRIC_NAMES = {
+    "macro_f1": "Macro-F1",
+    "accuracy": "Accuracy",
+    "map": "MAP",
+    "mrr": "MRR",
+    "map_answerable": "MAP, answerable questions",
+    "mrr_answerable": "MRR, answerable questions",
+    "calibration_error": "Calibration error",
+}
+MINED = (
+    "The data had only good answers, so the bad ones, in training and in dev, were mined from "
+    "other replies. Real bad replies can be harder to tell."
+)
+
+
+def dev_rows(summary: dict[str, Any]) -> Rows:
+    """A training run's dev metrics beside its baselines'."""
+    systems = {"This model": summary["dev"], "As threads": summary["dev_threads"]}
+    keys = [key for key in ("macro_f1", "accuracy", "map", "mrr") if key in summary["dev"]]
+    return [
+        ["", *(METRIC_NAMES[key] for key in keys)],
+        *(
+            [name, *(f"{metrics[key]:.4f}" for key in keys)]
+            for name, metrics in (systems | summary["baselines"]).items()
+            if metrics
+        ),
+    ]
+
+
+def confusion_rows(metrics: dict[str, Any]) -> Rows:
+    labels = metrics["labels"]
+    rows = [["", "Precision", "Recall", "F1", *(f"as {label}" for label in labels)]]
+    for label, counts in zip(labels, metrics["confusion_matrix"], strict=True):
+        own = [f"{metrics['per_class'][label][key]:.4f}" for key in ("precision", "recall", "f1")]
+        rows.append([label, *own, *map(str, counts)])
+    return rows
+
+
+def threshold_rows(summary: dict[str, Any]) -> Rows:
+    figures = [[f"{value:.2f}" for value in row.values()] for row in summary["thresholds"]]
+    return [["Score from", "Precision", "Recall"], *figures]
+
+
+def as_markdown(rows: Sequence[Sequence[str]]) -> str:
+    header, *body = ("| " + " | ".join(map(as_text, row)) + " |" for row in rows)
+    return "\n".join([header, "|" + "---|" * len(rows[0]), *body])
+
+
+def as_text(text: str) -> str:
+    """Users' text, with nothing left in it that Markdown or HTML would act on."""
+    plain = re.sub(r"[\\`*_\[\]|~!$]", r"\\\g<0>", " ".join(text.split()))
+    return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
