@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from filelock import FileLock, Timeout
 
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table, load_splits
 from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.inference.matcher import softmax
 from hf_qamatch.labels import distinct_labels
 from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.training import Recipe, load_recipe
@@ -65,7 +65,9 @@ class Queue:
         config = new_config(recipe, distinct_labels(self.splits["train"].labels))
         key = recipe.vocabulary, hasattr(config, "boundary_token_id")
         if key not in self.vocabularies:
-            self.vocabularies[key] = new_vocabulary(recipe.vocabulary, config, self.splits)
+            tables = [self.splits[name] for name in ("train", "unlabelled") if name in self.splits]
+            texts = (text for table in tables for text in table.questions + table.answers)
+            self.vocabularies[key] = new_vocabulary(recipe.vocabulary, config, texts)
         shutil.rmtree(folder, ignore_errors=True)  # What an interrupted run left.
         summary = train(
             self.splits,
@@ -87,12 +89,12 @@ class Queue:
         known = set(self.splits["train"].questions)
         unseen = np.flatnonzero([question not in known for question in self.test.questions])
 
-        def score(table: Table, logits: torch.Tensor) -> dict[str, Any]:
+        def score(table: Table, logits: Any) -> dict[str, Any]:
             labels = matcher.labels, matcher.positive_label
-            return report(table, Predictions.from_probabilities(logits.softmax(1).numpy(), *labels))
+            return report(table, Predictions.from_probabilities(softmax(logits), *labels))
 
         return {
             "test": score(self.test, logits),
-            "test_without_offsets": score(self.test, logits - torch.tensor([*offsets.values()])),
+            "test_without_offsets": score(self.test, logits - [*offsets.values()]),
             "test_unseen_questions": score(self.test.select(unseen), logits[unseen]),
         }

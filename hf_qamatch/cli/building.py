@@ -1,11 +1,12 @@
 """train and corpora."""
 
-import gc
 from argparse import Namespace
 
 from ..training.recipe import Recipe, load_recipe, recipe_names
-from .inputs import splits_of
-from .printing import print_json, print_metrics, print_table
+from .inputs import splits_of, tell_thread_order
+from .printing import print_json, print_table, print_training
+
+OVERRIDES = ("vocabulary", "seed", "max_steps", "positive_label", "teacher", "threads", "all_good")
 
 
 def train(args: Namespace) -> None:
@@ -14,29 +15,36 @@ def train(args: Namespace) -> None:
         recipe = load_recipe(args.recipe or arch)
     else:
         recipe = Recipe(arch=arch)
-    splits = splits_of(args)
+    if args.public and not args.push_to_hub:
+        raise ValueError("--public needs --push-to-hub.")
+    splits, extra = splits_of(args), [splits_of(args, data) for data in args.extra_data]
 
-    from accelerate import PartialState
-
+    from ..hub import push
+    from ..processes import end_processes, processes
     from ..training import run
-    from ..training.setup import for_architecture
+    from ..training.setup import for_architecture, for_base
 
-    names = ("vocabulary", "seed", "max_steps", "positive_label")
-    options = {name: value for name in names if (value := getattr(args, name)) is not None}
+    if args.base:
+        recipe = for_base(recipe, args.base)
+    options = {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
+    options |= {"base": None} if args.from_scratch else {}
     recipe = for_architecture(recipe, args.arch or recipe.arch).changed(dict(args.set) | options)
-    summary = run.train(splits, args.output, recipe, search=args.search)
-    processes = PartialState()
-    # A process group that is still alive when Python exits can abort the process, and it lives on
-    # in the finished trainer until that is collected.
-    gc.collect()
-    processes.destroy_process_group()
-    if not processes.is_main_process:
+    tell_thread_order(recipe.threads, args)
+    if args.push_to_hub:  # A refusal should come before the training.
+        push.check_destination(args.push_to_hub, args.public)
+    summary = run.train(splits, args.output, recipe, extra=extra, search=args.search)
+    is_main = processes().is_main_process
+    end_processes()
+    if not is_main:
         return
     if args.json:
         print_json(summary)
     else:
-        print(f"Wrote {args.output}. On dev:\n")
-        print_metrics(summary["dev"])
+        print_training(summary, args.output)
+    if args.push_to_hub:
+        from .sharing import tell_pushed
+
+        tell_pushed(push.push_model(args.output, args.push_to_hub, args.public))
 
 
 def corpora(args: Namespace) -> None:

@@ -24,10 +24,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             getattr(import_module(f".{module}", __package__), function)(args)
         except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (ImportError, OSError, TypeError, ValueError) as error:
+        except (ImportError, MemoryError, OSError, TypeError, ValueError) as error:
             if os.environ.get("QAMATCH_TRACEBACK"):
                 raise
-            print(f"qamatch: error: {' '.join(str(error).split())}", file=sys.stderr)
+            print(
+                f"qamatch: error: {' '.join((str(error) or repr(error)).split())}", file=sys.stderr
+            )
             return 1
         except KeyboardInterrupt:
             return 130

@@ -2,26 +2,30 @@
 
 from argparse import Namespace
 
-from ..evaluation.report import METRIC_NAMES, Predictions, report
+from ..evaluation.report import Predictions, report
 from ..evaluation.runs import comparable, read_predictions
 from ..evaluation.significance import paired_bootstrap
-from ..labels import label_ids, positive_label
-from .inputs import matcher_of, table_of
+from ..evaluation.tables import METRIC_NAMES
+from ..inference.tables import score_tables
+from ..labels import positive_label
+from .inputs import matcher_of, table_of, tell_thread_order
 from .printing import print_json, print_metrics, print_table
 
 
 def evaluate(args: Namespace) -> None:
+    tell_thread_order(args.threads, args)
     table = table_of(args)
     if args.predictions:
         run = read_predictions(args.predictions, table)
         table, (predictions,) = comparable(table, [run], args.positive_label)
     else:
-        names, matcher = table.labels, matcher_of(args)
-        label_ids(names, matcher.labels)  # An unknown label is reported before any scoring.
+        table.labels  # noqa: B018  # A missing or unknown label is reported before any scoring.
+        matcher = matcher_of(args)
+        table.label_ids(matcher.labels)
         positive = matcher.positive_label
         if args.positive_label:
             positive = positive_label(matcher.labels, args.positive_label)
-        probabilities = matcher.predict(table.pairs)
+        probabilities = score_tables(matcher, [table], args.threads)
         predictions = Predictions.from_probabilities(probabilities, matcher.labels, positive)
     (print_json if args.json else print_metrics)(report(table, predictions))
 

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from ..evaluation.report import METRIC_NAMES
+from ..evaluation import tables
 from ..inference.terminal import printable
 
 
@@ -21,13 +22,19 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 def print_metrics(metrics: dict[str, Any]) -> None:
     figures = [
-        (name, f"{metrics[key]:.4f}") for key, name in METRIC_NAMES.items() if key in metrics
+        (name, f"{metrics[key]:.4f}") for key, name in tables.METRIC_NAMES.items() if key in metrics
     ]
     print_table([("Pairs", metrics["pairs"]), *figures])
     print()
-    labels = metrics["labels"]
-    rows = [["", "Precision", "Recall", "F1", *(f"as {label}" for label in labels)]]
-    for label, counts in zip(labels, metrics["confusion_matrix"], strict=True):
-        own = metrics["per_class"][label]
-        rows.append([label, *(f"{own[key]:.4f}" for key in ("precision", "recall", "f1")), *counts])
-    print_table(rows)
+    print_table(tables.confusion_rows(metrics))
+
+
+def print_training(summary: dict[str, Any], folder: Path) -> None:
+    print(f"Wrote {folder}. On {summary['dev']['pairs']:,} dev pairs:")
+    parts = [tables.dev_rows(summary), tables.confusion_rows(summary["dev"])]
+    for rows in parts + [tables.threshold_rows(summary)] * bool(summary["thresholds"]):
+        print()
+        print_table(rows)
+    if summary["mined_pairs"]:
+        print(f"\n{tables.MINED}")
+    print(f"\n{folder / 'report.md'} adds the learning curves and the most confident mistakes.")

@@ -1,4 +1,4 @@
-"""Class offsets: a shift of each label's logit, fitted on dev.
+"""What is fitted on dev after training: a shift of each label's logit, and a factor on them all.
 
 Class weights make rare labels learnable, but leave the model predicting them too often.
 """
@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..evaluation.classification import f1_scores
+from ..inference.matcher import softmax
 from ..models.batching import Ints
 
 STEPS = np.array(sorted(np.linspace(-2, 2, 41), key=abs))  # Of equally good steps, the smallest.
 SOFTNESS = 0.15  # In logits. Near-ties count for both labels, so single dev rows decide little.
+SHARPNESSES = np.linspace(0.3, 1.5, 25)
 MAX_ROWS = 20_000
 
 
@@ -38,3 +40,20 @@ def fit_offsets(
         for label in present:
             offsets = max(offsets + STEPS[:, None] * identity[label], key=quality)
     return offsets.astype(np.float32)
+
+
+def fit_sharpness(
+    logits: NDArray[Any],  # [pairs, labels]
+    labels: Ints,  # [pairs]
+    positive: int | None,
+) -> float:
+    """The factor on all logits that makes the score, or else all probabilities, best calibrated."""
+
+    def loss(sharpness: float) -> float:
+        probabilities = softmax(sharpness * logits.astype(np.float64))
+        chances = probabilities[np.arange(len(labels)), labels]
+        if positive is not None:
+            chances = np.where(labels == positive, chances, 1 - probabilities[:, positive])
+        return -np.log(chances + 1e-12).mean()
+
+    return float(min(SHARPNESSES, key=loss))

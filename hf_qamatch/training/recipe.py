@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, get_origin
 
 RECIPES = Path(__file__).parent / "recipes"
-CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map")}
-SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial")
+CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map", "both")}
+SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial", "ranking", "label_weight")
 FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
-MAY_BE_ZERO = {"seed", "l2", "averaging", "adversarial"}
+MAY_BE_ZERO = {"seed", "l2", "averaging", "adversarial", "ranking", "label_weight"}
+MAY_BE_ZERO |= {"teacher_epochs", "teacher_crossed", "generated_rounds", "taught_per_question"}
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,12 @@ class Recipe:
     """`docs/training.md` describes every field."""
 
     arch: str = "bgmn"
+    base: str | None = None
     vocabulary: str = "auto"
     model: dict[str, Any] = field(default_factory=dict)  # fields of the architecture's config
     positive_label: str | None = None
+    all_good: bool = False
+    threads: bool = False
     seed: int = 0
     epochs: int = 10
     max_steps: int | None = None
@@ -30,8 +34,17 @@ class Recipe:
     l2: float = 0.0
     averaging: float = 0.0
     adversarial: float = 0.0
+    ranking: float = 0.0
+    teacher: str | None = None
+    teacher_epochs: int = 2
+    teacher_learning_rate: float = 5e-5
+    teacher_crossed: float = 0.15
+    generated_rounds: int = 1
+    taught_per_question: int = 2
+    label_weight: float = 0.3
     class_weights: str = "median"
     class_offsets: bool = True
+    calibrate: bool = False
     select_by: str = "labels"
     patience: int = 3
     search: dict[str, list[Any]] = field(default_factory=dict)  # the values to try, by setting

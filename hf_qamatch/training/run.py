@@ -1,109 +1,137 @@
 """One training run, from tables to a checkpoint."""
 
+import hashlib
 import json
 import logging
 import os
 import sys
 import time
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from accelerate.utils import broadcast_object_list
+from safetensors import SafetensorError
 
-from ..data.splits import hold_out_questions
-from ..data.table import Table
+from .. import __version__
+from ..data.loading import load_splits
 from ..hub.card import model_card
 from ..inference.matcher import Matcher
-from ..labels import distinct_labels
+from ..inference.torch_backend import no_progress_bar
+from ..processes import processes
 from ..vocabulary import Vocabulary
 from . import search as searching
-from .recipe import Recipe
-from .setup import choose_encoder, new_config, new_vocabulary
+from .prepared import Prepared, prepare
+from .progress import SUMMARY, RunFolder
+from .recipe import Recipe, load_recipe
+from .report import dev_report, write_report
+from .setup import Start, new_config, settled
+from .teacher import teach
 from .trainer import MatchTrainer
 
-DEV_SHARE = 0.1
-MAX_LABELS = 100
 logger = logging.getLogger(__name__)
 
 
 def train(
-    splits: Mapping[str, Table],
+    data: Any,
     output: str | os.PathLike[str],
-    recipe: Recipe,
+    recipe: Recipe | None = None,
     *,
+    extra: Sequence[Any] = (),
     search: bool | int = False,
     vocabulary: Vocabulary | None = None,
 ) -> dict[str, Any]:
-    """Train on the "train" split and write a checkpoint. Returns what `training.json` holds.
+    """Train, and write a checkpoint with a report. Returns what `training.json` holds.
 
-    The weights and offsets are chosen on "validation", or else on questions held out from "train".
+    `data`, and each of the `extra` corpora, is anything that `load_splits` takes or returns. The
+    weights and offsets are chosen on "validation", or else on questions held out from "train".
     `search` tries the recipe's whole grid, or that many points of it, and keeps the best model.
-    `vocabulary` saves building the recipe's again.
+    `vocabulary` saves building the recipe's again. The same call resumes a run that was killed.
     """
-    folder = Path(output)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise FileExistsError(f"{folder} already exists and is not empty. Choose a new folder.")
-    training, dev, labels = _prepare(splits)
-    if recipe.vocabulary == "auto":
-        recipe = replace(recipe, vocabulary=choose_encoder(training.questions))
-    if recipe.arch == "majority":  # Weights and offsets would undo all that it learns.
-        recipe = replace(recipe, class_weights="none", class_offsets=False)
-    config = new_config(recipe, labels)
-    logger.info("Pairs: %d for training, %d for dev", len(training), len(dev))
-    logger.info("Labels: %s; positive: %s", ", ".join(labels), config.positive_label or "none")
-    logger.info("Vocabulary: %s", recipe.vocabulary)
-    vocabulary = vocabulary or new_vocabulary(
-        recipe.vocabulary, config, {**splits, "train": training}
-    )
-    # `truncation=True` trims the longer side first, so each then keeps all that the model reads.
-    vocabulary.tokenizer.model_max_length = 2 * config.max_text_length + 3
+    recipe, state = recipe or load_recipe("bgmn"), processes()
+    prepared = prepare(load_splits(data), recipe, [load_splits(corpus) for corpus in extra])
+    recipe = settled(recipe, prepared.train.questions)
+    positive = new_config(recipe, prepared.labels).positive_label
+    tables = [table.cells for table in (prepared.train, prepared.dev, prepared.unlabelled)]
+    identity = json.dumps([__version__, asdict(recipe), search, state.num_processes, tables])
+    folder = RunFolder(Path(output), hashlib.sha256(identity.encode()).hexdigest()[:16])
+    if summary := broadcast_object_list([folder.finished()])[0]:
+        logger.info("%s already holds this run's model.", output)
+    else:
+        folder.check()
+        logger.info("Pairs: %d for training, %d for dev", len(prepared.train), len(prepared.dev))
+        logger.info("Labels: %s; positive: %s", ", ".join(prepared.labels), positive or "none")
+        logger.info("Starting from %s", recipe.base or f"scratch, with {recipe.vocabulary}'s words")
+        try:
+            with folder.claimed() if state.is_main_process else nullcontext():
+                summary = _run(recipe, prepared, folder, search, vocabulary)
+        except (SafetensorError, RuntimeError) as error:  # This is how they report a full disk.
+            if not any(sign in str(error) for sign in ("os error", "file write", "unexpected pos")):
+                raise
+            raise OSError(f"Could not write to {output}. Is the disk full? ({error})") from error
+    if state.is_main_process:
+        folder.tidy()
+    return broadcast_object_list([summary])[0]  # Every process returns to a finished checkpoint.
 
-    trainer = MatchTrainer(recipe, vocabulary, labels, training, dev, folder)
+
+def _run(
+    recipe: Recipe,
+    data: Prepared,
+    folder: RunFolder,
+    search: bool | int,
+    vocabulary: Vocabulary | None,
+) -> dict[str, Any] | None:
+    start = Start(recipe, data, vocabulary)
+    lessons = None
+    if recipe.teacher is not None:
+        lessons = broadcast_object_list(
+            [teach(recipe, data) if processes().is_main_process else None]
+        )[0]
+    trainer, trials = MatchTrainer(recipe, start, data, folder.work, lessons), []
     started = time.perf_counter()
-    with redirect_stdout(sys.stderr):  # Trainer prints its progress to stdout.
+    with redirect_stdout(sys.stderr), no_progress_bar():  # Trainer prints to stdout.
         if search:
-            best, trials = searching.search(trainer, None if search is True else search)
+            trials = searching.search(trainer, None if search is True else search)
+        elif checkpoint := broadcast_object_list([folder.latest()])[0]:
+            logger.info("Resuming from step %s", checkpoint.name.partition("-")[2])
+            trainer.resume(checkpoint)
         else:
             trainer.train()
-            assert trainer.best is not None, "Trainer evaluates when it ends."
-            best, trials = trainer.best, []
+    best, seconds = trainer.best, round(time.perf_counter() - started, 1)
+    assert best is not None, "Trainer evaluates when it ends."
+    if not trainer.is_world_process_zero():
+        return None
 
-    source = Path(recipe.vocabulary)  # A checkpoint gets shared, so it names no local path.
-    name = source.resolve().name if source.exists() else recipe.vocabulary
+    matcher = Matcher(best.model, start.vocabulary.tokenizer)
+    names = {key: _public(getattr(recipe, key)) for key in ("vocabulary", "base", "teacher")}
     summary = {
-        "recipe": asdict(replace(best.recipe, vocabulary=name)),
-        "training_pairs": len(training),
-        "seconds": round(time.perf_counter() - started, 1),
+        "run": folder.run,
+        "recipe": asdict(replace(best.recipe, **names)),
+        "training_pairs": len(data.train),
+        "leaked_questions": data.leaked_questions,
+        "mined_pairs": data.mined_pairs,
+        "taught_pairs": len(lessons.pairs) if lessons else 0,
+        "teacher_fine_tuned": lessons and lessons.fine_tuned,
+        "seconds": seconds,
         "best_step": best.step,
         "trials": trials,
+        "history": trainer.history,
         "offsets": best.offsets,
         "dev": best.metrics,
+        "dev_threads": best.thread_metrics,
     }
-    if trainer.is_world_process_zero():
-        Matcher(best.model, vocabulary.tokenizer).save_pretrained(folder)
-        (folder / "README.md").write_text(model_card(best.model.config, summary), "utf-8")
-        (folder / "training.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-    trainer.accelerator.wait_for_everyone()  # Every process returns to a finished checkpoint.
+    figures, mistakes = dev_report(matcher, data)
+    summary |= figures
+    with folder.publishing() as staged:
+        matcher.save_pretrained(staged)
+        (staged / "README.md").write_text(model_card(best.model.config, summary), "utf-8")
+        write_report(summary, mistakes, staged)
+        (staged / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     return summary
 
 
-def _prepare(splits: Mapping[str, Table]) -> tuple[Table, Table, list[str]]:
-    """The training table, the dev table, and the labels in the model's order."""
-    if "train" not in splits:
-        raise ValueError(f"The data has no train split, only: {', '.join(splits)}.")
-    table, dev = splits["train"], splits.get("validation", splits.get("dev"))
-    table.pairs  # noqa: B018  # A bad row is reported under its own number, before any split.
-    found = distinct_labels(table.labels)
-    if not 2 <= len(found) <= MAX_LABELS:
-        raise ValueError(
-            f"Training takes from 2 to {MAX_LABELS} labels, and the data has {len(found):,}: "
-            f"{found!r:.100}. Is --label-column right?"
-        )
-    labels = list(table.classes or found)
-    if dev is not None:
-        return table, dev, labels
-    held = hold_out_questions(table.groups, DEV_SHARE, seed=0)  # The same for every training seed.
-    return table.select(np.flatnonzero(~held)), table.select(np.flatnonzero(held)), labels
+def _public(name: str | None) -> Any:
+    """A checkpoint gets shared, so it names no local path."""
+    return Path(name).resolve().name if name and Path(name).exists() else name

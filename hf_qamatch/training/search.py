@@ -4,13 +4,15 @@ import math
 from importlib.util import find_spec
 from typing import Any
 
+from transformers.trainer_utils import SaveStrategy
+
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from .selection import Candidate, DivergedError
 from .trainer import MatchTrainer
 
 
-def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[dict[str, Any]]]:
-    """Try the whole grid, or `trials` random points of it. Returns the best, and every trial."""
+def search(trainer: MatchTrainer, trials: int | None) -> list[dict[str, Any]]:
+    """Try the whole grid, or `trials` random points of it. The trainer is left with the best."""
     if not find_spec("optuna"):
         raise ImportError('Searching needs the extra: pip install ".[search]"')
     import optuna
@@ -22,6 +24,7 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         raise ValueError("A search runs in one process.")
     results: list[dict[str, Any]] = []
     winner: Candidate | None = None
+    history = trainer.history
 
     def start(trial: optuna.Trial | None) -> QAMatchPreTrainedModel:
         """Trainer builds a trial's model before it asks for the trial's arguments."""
@@ -33,17 +36,18 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
 
     def record(_: dict[str, float]) -> float:
         """Trainer calls this after every evaluation."""
-        nonlocal winner
+        nonlocal winner, history
         best = trainer.best
         assert best is not None, "Trainer has just evaluated."
         figures = {name: best.metrics[name] for name in ("macro_f1", "accuracy")}
         results[-1] |= {"quality": best.quality, "dev": figures}
         if winner is None or best.quality > winner.quality:
-            winner = best
+            winner, history = best, trainer.history
         return best.quality
 
     size = math.prod(map(len, grid.values()))
     trainer.model_init = start
+    trainer.args.save_strategy = SaveStrategy.NO  # A killed search starts again.
     try:
         trainer.hyperparameter_search(
             hp_space=lambda _: {"learning_rate": trainer.recipe.learning_rate},
@@ -59,5 +63,5 @@ def search(trainer: MatchTrainer, trials: int | None) -> tuple[Candidate, list[d
         if results and winner is None and "No trials" in str(error):
             raise DivergedError("Every trial diverged. Lower the learning rates.") from error
         raise
-    assert winner is not None
-    return winner, results
+    trainer.best, trainer.history = winner, history
+    return results

@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from ..data.table import Table
 from ..evaluation.report import Predictions, report
-from ..inference.matcher import Matcher
-from ..labels import label_ids
+from ..inference.matcher import Matcher, softmax
 from ..models.batching import PairBatch
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from .offsets import fit_offsets
+from .offsets import fit_offsets, fit_sharpness
 from .recipe import Recipe
+
+CRITERIA = {
+    "labels": ("macro_f1", "accuracy"),
+    "map": ("map",),
+    "both": ("macro_f1", "map_answerable"),
+}
 
 
 class DivergedError(ValueError):
@@ -23,35 +29,53 @@ class DivergedError(ValueError):
 
 @dataclass(frozen=True)
 class Candidate:
-    """A copy of the model at one step, with its offsets folded into the output bias."""
+    """A copy of the model at one step, with its offsets and sharpness folded into its output."""
 
     model: QAMatchPreTrainedModel
     recipe: Recipe
     step: int
-    offsets: dict[str, float]
-    metrics: dict[str, Any]  # on dev
+    offsets: dict[str, float]  # of a pair alone
+    metrics: dict[str, Any]  # on dev, each pair alone
+    thread_metrics: dict[str, Any] | None
 
     @property
     def quality(self) -> float:
-        if self.recipe.select_by == "map":
-            return self.metrics["map"]
-        return (self.metrics["macro_f1"] + self.metrics["accuracy"]) / 2
+        results = filter(None, (self.metrics, self.thread_metrics))
+        names = CRITERIA[self.recipe.select_by]
+        return float(np.mean([found[name] for found in results for name in names if name in found]))
 
 
 def judge(matcher: Matcher, dev: Table, batch: PairBatch, recipe: Recipe, step: int) -> Candidate:
     """Fit class offsets on `dev`, whose tokens are `batch`, and score the model with them."""
-    logits, labels = matcher.model.infer(batch), matcher.labels
-    if not logits.isfinite().all():
+    with matcher.model.scoring():
+        outputs = matcher.model.match(batch)
+    modes = ["pair_logits", "logits"] if batch.threads else ["pair_logits"]
+    logits = np.stack([outputs[mode].float().cpu().numpy() for mode in modes])
+    if not np.isfinite(logits).all():
         raise DivergedError("Training diverged. Lower the recipe's learning_rate.")
-    offsets = np.zeros(len(labels), np.float32)
+    labels, positive, true = matcher.labels, matcher.positive_label, dev.label_ids(matcher.labels)
+    offsets = np.zeros((len(modes), len(labels)), np.float32)
     if recipe.class_offsets:
-        offsets = fit_offsets(logits.numpy(), label_ids(dev.labels, labels))
-    model = deepcopy(matcher.model).eval()
-    with torch.no_grad():
-        model.classifier.bias += torch.from_numpy(offsets).to(model.classifier.bias)
-    probabilities = (logits + torch.from_numpy(offsets)).softmax(dim=1).numpy()
-    predictions = Predictions.from_probabilities(probabilities, labels, matcher.positive_label)
-    named = {
-        label: round(offset, 4) for label, offset in zip(labels, offsets.tolist(), strict=True)
-    }
-    return Candidate(model, recipe, step, named, report(dev, predictions))
+        offsets = np.stack([fit_offsets(each, true) for each in logits])
+    logits, sharpness = logits + offsets[:, None], 1.0
+    if recipe.calibrate:
+        scored = None if positive is None else labels.index(positive)
+        sharpness = fit_sharpness(np.concatenate(logits), np.tile(true, len(modes)), scored)
+
+    shared = {id(buffer): buffer for buffer in matcher.model.buffers()}  # The frozen word table.
+    model = deepcopy(matcher.model, shared).eval()
+    _fold(model.classifier, offsets[0], sharpness)
+    if model.context is not None:
+        _fold(model.context.correction, offsets[-1] - offsets[0], sharpness)
+    metrics = [
+        report(dev, Predictions.from_probabilities(softmax(sharpness * each), labels, positive))
+        for each in logits
+    ]
+    named = dict(zip(labels, (sharpness * offsets[0]).astype(float).round(4).tolist(), strict=True))
+    return Candidate(model, recipe, step, named, metrics[0], metrics[1] if batch.threads else None)
+
+
+@torch.no_grad()
+def _fold(layer: torch.nn.Linear, offsets: NDArray[np.float32], sharpness: float) -> None:
+    layer.bias.add_(torch.from_numpy(offsets).to(layer.bias)).mul_(sharpness)
+    layer.weight.mul_(sharpness)

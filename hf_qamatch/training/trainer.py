@@ -1,26 +1,30 @@
 """Our `Trainer`: it trains on the model's core, and keeps the weights that do best on dev."""
 
-from collections.abc import Sequence
+import shutil
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import Trainer, TrainingArguments
+from transformers import ProgressCallback, Trainer, TrainerCallback, TrainingArguments
 
-from ..data.table import Table
+from ..data.writing import replacing
+from ..evaluation.tables import METRIC_NAMES
 from ..inference.matcher import Matcher
-from ..labels import label_ids
 from ..models.encoding import encode_pairs
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from ..vocabulary import Vocabulary
 from .adversarial import step_twice
-from .examples import Examples
-from .loss import WeightedLoss, median_frequency_weights
+from .examples import Examples, threads_of
+from .loss import Loss, median_frequency_weights
+from .prepared import Prepared
+from .progress import STATE
 from .recipe import Recipe
 from .selection import Candidate, DivergedError, judge
-from .setup import new_config, new_model
+from .setup import Start, new_config
+from .teacher import Lessons
 from .updates import WeightUpdates
 
 MAX_UNKNOWN = 0.5
@@ -32,59 +36,69 @@ class MatchTrainer(Trainer):
     def __init__(
         self,
         recipe: Recipe,
-        vocabulary: Vocabulary,
-        labels: Sequence[str],
-        train: Table,
-        dev: Table,
+        start: Start,
+        data: Prepared,
         output: Path,
+        lessons: Lessons | None = None,
     ) -> None:
-        self.recipe, self.vocabulary, self.labels, self.dev = recipe, vocabulary, labels, dev
-        config = new_config(recipe, labels)
-        config.update(vocabulary.config_fields())
-        label_ids(dev.labels, labels)  # An unknown label is reported before any training.
-        self.dev_batch = encode_pairs(dev.pairs, vocabulary.tokenizer, config)
-        self.examples = Examples.by_question(
-            encode_pairs(train.pairs, vocabulary.tokenizer, config),
-            label_ids(train.labels, labels),
-            train.groups,
-            most=recipe.batch_size,
+        self.recipe, self.start, self.data = recipe, start, data
+        config, tokenizer = new_config(recipe, data.labels), start.vocabulary.tokenizer
+        config.update(start.vocabulary.config_fields())
+        self.dev_batch = replace(
+            encode_pairs(data.dev.pairs, tokenizer, config),
+            threads=threads_of(data.dev, np.arange(len(data.dev))),
         )
-        unknown = np.mean(self.examples.batch.tokens == vocabulary.tokenizer.unk_token_id)
-        if unknown > MAX_UNKNOWN:
+        batch = encode_pairs(lessons.pairs if lessons else data.train.pairs, tokenizer, config)
+        if (unknown := np.mean(batch.tokens == tokenizer.unk_token_id)) > MAX_UNKNOWN:
             raise ValueError(
                 f"The vocabulary does not know {unknown:.0%} of the training text's tokens. Choose "
                 "a --vocabulary for its language; a file of vectors needs spaces between words."
             )
-        self.class_weights = torch.ones(len(labels))
+        labels = data.train.label_ids(data.labels)
+        self.examples = Examples(batch, data.train, labels, recipe, lessons)
+        self.class_weights = torch.ones(len(data.labels))
         if recipe.class_weights == "median":
-            self.class_weights = median_frequency_weights(self.examples.labels, len(labels))
-        questions_a_batch = max(1, round(recipe.batch_size * len(self.examples) / len(train)))
+            self.class_weights = median_frequency_weights(labels, len(data.labels))
+        positive = config.positive_label
+        self.positive = None if positive is None else data.labels.index(positive)
+        self.saved: dict[str, Any] | None = None  # what `resume` has read
+        questions_a_batch = max(1, round(recipe.batch_size * len(self.examples) / len(labels)))
         super().__init__(
             args=_arguments(recipe, questions_a_batch, output),
             model_init=self.start_model,
             data_collator=self.examples.collate,
             train_dataset=self.examples,
-            eval_dataset=self.examples,  # Trainer wants one; `evaluate` below reads `dev` instead.
-            compute_loss_func=WeightedLoss(self.class_weights),
+            eval_dataset=self.examples,  # Trainer wants one; `evaluate` below reads dev instead.
+            compute_loss_func=Loss(recipe, self.class_weights, self.positive),
+            callbacks=[_Epochs(self)],
         )
+        self.remove_callback(ProgressCallback)
+        self.add_callback(_Bar)
 
     def start_model(self) -> QAMatchPreTrainedModel:
-        recipe = self.recipe
-        model = new_model(new_config(recipe, self.labels), self.vocabulary)
-        counts = np.bincount(self.examples.labels, minlength=len(self.labels))
+        recipe, labels = self.recipe, self.data.labels
+        counts = np.bincount(self.examples.labels, minlength=len(labels))
         shares = torch.from_numpy(counts).clamp_min(1) * self.class_weights
-        with torch.no_grad():  # The best answer of a model that reads nothing.
-            model.classifier.bias.copy_((shares / shares.sum()).log())
-        self.matcher = Matcher(model, self.vocabulary.tokenizer)
+        model = self.start.model(new_config(recipe, labels), shares / shares.sum())
+        self.matcher = Matcher(model, self.start.vocabulary.tokenizer)
         self.best: Candidate | None = None
         self.checks_since_best = 0
+        self.history: list[dict[str, float]] = []
         if hasattr(self, "callback_handler"):  # Trainer also calls this while it is being built.
             pairs_a_step = recipe.batch_size * recipe.gradient_accumulation * self.args.world_size
             span = recipe.averaging * len(self.examples.labels) / pairs_a_step
             self.updates = WeightUpdates(model, recipe.l2, span)
             self.remove_callback(WeightUpdates)
             self.add_callback(self.updates)
+            if self.saved is not None:
+                self._restore(self.saved)
         return model
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        loss = Loss(self.recipe, self.class_weights, self.positive)
+        self.compute_loss_func = partial(loss, targets=inputs["targets"])
+        inputs = {name: inputs[name] for name in ("batch", "labels")}
+        return super().compute_loss(model, inputs, *args, **kwargs)
 
     def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
         step = partial(super().training_step, *args, **kwargs)
@@ -97,20 +111,75 @@ class MatchTrainer(Trainer):
         step = self.state.global_step
         try:
             with self.updates.averaged():
-                latest = judge(self.matcher, self.dev, self.dev_batch, self.recipe, step)
+                latest = judge(self.matcher, self.data.dev, self.dev_batch, self.recipe, step)
         except DivergedError:
             self.callback_handler.on_train_end(self.args, self.state, self.control)  # Ends the bar.
             raise
         self.checks_since_best += 1
         if self.best is None or latest.quality > self.best.quality:
             self.best, self.checks_since_best = latest, 0
-        shown = ("macro_f1", "accuracy", "map")
-        logs = {f"eval_{name}": latest.metrics[name] for name in shown if name in latest.metrics}
+        shown = {
+            k: latest.metrics[k] for k in ("macro_f1", "accuracy", "map") if k in latest.metrics
+        }
+        losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
+        self.history.append({"epoch": self.state.epoch or 0, "step": step, **shown})
+        self.history[-1] |= {"loss": losses[-1]} if losses else {}
+        logs = {f"eval_{name}": value for name, value in shown.items()}
         self.log(logs)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, logs)
         if self.checks_since_best >= self.recipe.patience:
             self.control.should_training_stop = True
         return logs
+
+    def resume(self, checkpoint: Path) -> None:
+        """Go on from a checkpoint, to the very weights that an unbroken run would reach."""
+        self.saved = torch.load(checkpoint / STATE, map_location="cpu", weights_only=True)
+        if self.saved["ended"]:
+            self.start_model()
+        else:
+            self.train(resume_from_checkpoint=str(checkpoint))
+
+    def complete_checkpoint(self) -> None:
+        """Add our own state to the checkpoint that Trainer has saved, and drop the older ones."""
+        self.accelerator.wait_for_everyone()
+        if not self.is_world_process_zero() or self.best is None:
+            return
+        best = vars(self.best) | {"model": [*self.best.model.parameters()], "recipe": None}
+        state = {"best": best, "average": self.updates.average, "history": self.history}
+        state |= {"checks": self.checks_since_best, "ended": self.control.should_training_stop}
+        folder = Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}")
+        with replacing(folder / STATE) as partial_file:
+            torch.save(state, partial_file)
+        for older in set(folder.parent.glob("checkpoint-*")) - {folder}:
+            shutil.rmtree(older)
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        model = deepcopy(self.matcher.model).eval()
+        for parameter, value in zip(model.parameters(), saved["best"]["model"], strict=True):
+            parameter.data = value.data
+        self.best = Candidate(**saved["best"] | {"model": model, "recipe": self.recipe})
+        self.checks_since_best, self.history = saved["checks"], saved["history"]
+        self.updates.average = saved["average"]
+
+
+class _Epochs(TrainerCallback):
+    def __init__(self, trainer: MatchTrainer) -> None:
+        self.trainer = trainer
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.trainer.examples.epoch = round(state.epoch or 0)
+
+    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.trainer.complete_checkpoint()
+
+
+class _Bar(ProgressCallback):
+    """Shows the latest dev figures beside the bar, in place of Trainer's log lines."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
+        shown = {name: logs[f"eval_{k}"] for k, name in METRIC_NAMES.items() if f"eval_{k}" in logs}
+        if shown and self.training_bar is not None:
+            self.training_bar.set_postfix(shown)
 
 
 def _arguments(recipe: Recipe, questions_a_batch: int, output: Path) -> TrainingArguments:
@@ -124,13 +193,13 @@ def _arguments(recipe: Recipe, questions_a_batch: int, output: Path) -> Training
         learning_rate=recipe.learning_rate,
         eval_strategy="epoch",
         logging_strategy="epoch",
-        save_strategy="no",
+        save_strategy="epoch",
         report_to="none",
         disable_tqdm=False,
         remove_unused_columns=False,
         dataloader_pin_memory=False,
         # Without this, processes on a CPU would each train a copy of their own.
         use_cpu=not torch.accelerator.is_available(),
-        ddp_find_unused_parameters=False,
+        ddp_find_unused_parameters=recipe.threads,  # A batch may have no thread.
         ddp_broadcast_buffers=False,
     )

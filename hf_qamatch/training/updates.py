@@ -17,7 +17,11 @@ class WeightUpdates(TrainerCallback):
         self.average: list[Tensor] = []
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.average = [p.detach().clone() if self.span else p.detach() for p in self.parameters]
+        earlier = self.average or self.parameters  # A resumed run has an average already.
+        self.average = [
+            value.detach().to(parameter, copy=True) if self.span else parameter.detach()
+            for parameter, value in zip(self.parameters, earlier, strict=True)
+        ]
 
     @torch.no_grad()
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
@@ -30,8 +34,7 @@ class WeightUpdates(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         if self.span:
             share = 1 / max(1, min(self.span, state.global_step / 4))  # Early weights fade fast.
-            for average, parameter in zip(self.average, self.parameters, strict=True):
-                average.lerp_(parameter, share)
+            torch._foreach_lerp_(self.average, [*self.parameters], share)
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

@@ -1,0 +1,77 @@
+"""predict."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ..data.blocks import Block
+from ..data.loading import is_users_file
+from ..data.reading import TableFile
+from ..data.table import Table
+from ..data.writing import check_destination
+from ..inference.tables import as_tables, score_tables, write_predictions
+from .inputs import columns_of, matcher_of, table_of, tell_thread_order
+
+
+def predict(args: Namespace) -> None:
+    _check_output(Path(args.data), args.output)
+    tell_thread_order(args.threads, args)
+    columns, source = columns_of(args), Path(args.data)
+    blocks: Any
+    if is_users_file(source) and args.corpus is None and args.split in (None, "train"):
+        file = TableFile(source, columns, args.encoding, args.sheet)
+        blocks, tables = file.blocks, as_tables(file.blocks(), columns)
+    else:
+        file, table = None, table_of(args)
+        blocks, tables = lambda: [Block(table.cells)], iter([table])
+    first = next(tables)
+    first.pairs  # noqa: B018  # A wrong column is reported before the wait for a model.
+
+    share, group = (0, 1), None
+    if args.launched:
+        from ..processes import processes
+
+        group = processes()
+        share = group.process_index, group.num_processes
+        args.device = group.device if args.backend == "torch" else "cpu"
+    matcher = matcher_of(args)
+    gc.freeze()  # The libraries' objects would make every full collection a long pause.
+    with tqdm(desc="Scoring", unit=" pairs", disable=share[0] > 0) as bar:
+
+        def counted() -> Iterator[Table]:
+            """The total is estimated from how much of the file the pairs so far took."""
+            pairs = 0
+            for each in chain([first], tables):
+                pairs += len(each)
+                read = min(1, file.bytes_read / source.stat().st_size) if file else 1
+                bar.total = round(pairs / read)
+                yield each
+            bar.total = pairs
+
+        probabilities = score_tables(matcher, counted(), args.threads, share, bar.update)
+    if group is not None:
+        from ..processes import end_processes, summed
+
+        probabilities = summed(probabilities)
+        end_processes()
+    if share[0] == 0:
+        write_predictions(blocks, columns, matcher, probabilities, args.output)
+        print(f"Wrote {len(probabilities):,} scored pairs to {args.output}.", file=sys.stderr)
+
+
+def _check_output(source: Path, output: Path) -> None:
+    check_destination(output)
+    if source.exists() and output.exists():
+        inside = source.resolve() in output.resolve().parents
+        if inside or output.samefile(source):
+            raise ValueError(f"{output} is part of the input. Choose another --output.")
+    folder = next(parent for parent in output.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise PermissionError(f"Cannot write in {folder}.")
