@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export TORCH_CPP_LOG_LEVEL := ERROR
 
 .PHONY: demo test lint benchmark bundled bundled-code
 

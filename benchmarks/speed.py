@@ -1,117 +1,157 @@
-"""Time raw text to probabilities on SemEval-2015's test pairs, beside a cross-encoder.
+"""Time every interface from raw text, beside cross-encoders in int8, and write the figures.
 
-Every system runs in this one process with the same threads, in turn, and its median is reported.
-Nothing is cached between calls.
+All systems take turns in one run, with the same CPU threads. Nothing is cached between calls.
 """
 
 import argparse
+import gc
 import json
 import os
 import platform
 import statistics
+import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import commands
+import systems
 import torch
-from sentence_transformers import CrossEncoder
-from transformers import AutoModel, pipeline
+import training
+from peers import MINILM, TINYBERT, Peer
+from workloads import BULK, THREAD, Calls, System, thinned, threads_of, workloads
 
-from hf_qamatch import BGMNConfig, BGMNForSequenceClassification, Matcher
 from hf_qamatch.data import load_splits
-from hf_qamatch.inference.checkpoint import BUNDLED
 
-PEER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-BATCH_SIZES = (2, 4, 8, 16, 32)
-Pairs = list[tuple[str, str]]
-System = Callable[[Pairs], Any]
+# A slow system gets an even sample of a workload: about this many pairs, and a quarter to tune on.
+PAIRS = {"TinyBERT int8": 4000, "MiniLM int8": 300, "AutoModel": 3000, "BGMN, paper size": 6000}
+PAIRS |= {"OMM": 8000, "OMM, ONNX": 8000, "Matcher, ONNX": 6000}
+HTTP_THREADS = 1000
+Measure = Callable[[], float]
 
 
-def seconds(system: System, calls: list[Pairs]) -> float:
+def medians(title: str, measures: Mapping[str, Measure], rounds: int) -> dict[str, float]:
+    found: dict[str, list[float]] = {name: [] for name in measures}
+    for _ in range(rounds):
+        for name, measure in measures.items():
+            gc.collect()
+            time.sleep(0.1)  # The last system's threads stop spinning.
+            found[name].append(measure())
+    result = {name: round(statistics.median(values), 3) for name, values in found.items()}
+    print(
+        title,
+        *(f"  {name:28}{value:12,.2f}" for name, value in result.items()),
+        sep="\n",
+        flush=True,
+    )
+    return result
+
+
+def rate(system: System, calls: Calls) -> float:
+    """Pairs a second."""
+    system(calls[0][:2])
     start = time.perf_counter()
     for pairs in calls:
         system(pairs)
-    return time.perf_counter() - start
+    return sum(map(len, calls)) / (time.perf_counter() - start)
 
 
-def ours() -> dict[str, System]:
-    matcher = Matcher.from_pretrained()
-    classify = pipeline("text-classification", str(BUNDLED), trust_remote_code=True, device="cpu")
-    plain = AutoModel.from_pretrained(BUNDLED, trust_remote_code=True)
-    # Speed does not depend on the weights' values, so this one is not trained.
-    paper_size = BGMNForSequenceClassification(BGMNConfig(num_labels=3)).eval()  # type: ignore[call-arg]
+def other_processes(bulk: Calls) -> dict[str, Measure]:
+    """Measures for the bulk workload that run outside this process."""
+    (pairs,) = bulk
 
-    @torch.inference_mode()
-    def auto_model(pairs: Pairs) -> None:
-        for start in range(0, len(pairs), 256):
-            questions, answers = map(list, zip(*pairs[start : start + 256], strict=True))
-            encoded = matcher.tokenizer(
-                questions, answers, padding=True, truncation=True, return_tensors="pt"
+    def predict() -> float:
+        with (
+            commands.predict_command(pairs, 1) as one,
+            commands.predict_command(pairs, 2 * len(pairs)) as many,
+        ):
+            return 2 * len(pairs) / (commands.run(many)[0] - commands.run(one)[0])
+
+    tens = [thread for thread in threads_of(pairs) if len(thread) == 10][:HTTP_THREADS]
+
+    def http() -> float:
+        with commands.server("torch") as port:
+            commands.load(port, threads_of(pairs)[:50])
+            start = time.perf_counter()
+            commands.load(port, tens)
+            return 10 * len(tens) / (time.perf_counter() - start)
+
+    return {"qamatch predict": predict, "HTTP, 16 clients": http}
+
+
+def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:
+    threads, english = torch.get_num_threads(), systems.english()
+    with tempfile.TemporaryDirectory() as scratch:
+        chinese = systems.chinese(Path(scratch))
+    peers = {"TinyBERT int8": Peer(TINYBERT, threads), "MiniLM int8": Peer(MINILM, threads)}
+    gc.freeze()
+    rates: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    for title, calls in work.items():
+        every, settings[title] = {}, {}
+        share = 8 if title == "Long texts" else 1 if len(calls) == 1 else 4
+        for name, peer in peers.items():
+            every[name], settings[title][name] = peer.tuned(
+                thinned(calls, PAIRS[name] // share // 8)
             )
-            plain(**encoded).logits.softmax(dim=1)
-
-    return {
-        "Matcher": matcher.predict,
-        "pipeline": lambda pairs: classify([{"text": q, "text_pair": a} for q, a in pairs]),
-        "AutoModel": auto_model,
-        "Matcher, paper size": Matcher(paper_size, matcher.tokenizer).predict,
+        every |= chinese if "Chinese" in title else english
+        measures: dict[str, Measure] = {
+            name: partial(
+                rate, system, thinned(calls, PAIRS[name] // share) if name in PAIRS else calls
+            )
+            for name, system in every.items()
+        }
+        measures |= other_processes(calls) if title == BULK else {}
+        rates[title] = medians(f"{title}, pairs a second", measures, rounds)
+    peak, sample = systems.peak_multiplies(), thinned(work[BULK], 3000)[0]
+    shares = {
+        name: round(systems.multiplies(english[name], sample) * rates[BULK][name] / peak, 3)
+        for name in ("Matcher", "BGMN, paper size", "OMM")
     }
+    figures = {"pairs_per_second": rates, "peer_settings": settings}
+    return figures | {"peak_gmac": round(peak / 1e9), "share_of_peak": shares}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--output", type=Path, help="also write the figures as JSON")
+    parser.add_argument("--rows", type=int, default=100_000, help="and ten times it, for memory")
+    parser.add_argument("--output", type=Path, default=Path(__file__).parent / "results/speed.json")
     args = parser.parse_args()
-    if not os.environ.get("QAMATCH_DATA"):
-        parser.error("set QAMATCH_DATA to the folder that holds semeval2015/")
+    if not (corpora := os.environ.get("QAMATCH_DATA")):
+        parser.error("set QAMATCH_DATA to the folder of corpora")
     warnings.filterwarnings("ignore", ".* cut to the first")
 
-    test = load_splits(Path(os.environ["QAMATCH_DATA"]) / "semeval2015")["test"]
-    pairs = test.pairs
-    threads = [test.select((test.groups == group).nonzero()[0]).pairs for group in range(40)]
-    workloads = {
-        "all pairs": [pairs],
-        "a thread a call": threads,
-        "a pair a call": [[pair] for pair in pairs[::20]],
-    }
-
-    limit = 2 * Matcher.from_pretrained().model.config.max_text_length
-    peer = CrossEncoder(PEER, max_length=limit, device="cpu")
-    tries: dict[int, System] = {
-        size: partial(peer.predict, batch_size=size) for size in BATCH_SIZES
-    }
-    peer.predict(pairs[:32])
-    batch_size = min(tries, key=lambda size: seconds(tries[size], [pairs[::6]]))
-    systems = {"CrossEncoder": tries[batch_size], **ours()}
-
-    rates: dict[str, dict[str, float]] = {}
-    for workload, calls in workloads.items():
-        times: dict[str, list[float]] = {name: [] for name in systems}
-        for _ in range(args.rounds):
-            for name, system in systems.items():
-                system(pairs[-8:])
-                times[name].append(seconds(system, calls))
-        count = sum(map(len, calls))
-        rates[workload] = {name: count / statistics.median(t) for name, t in times.items()}
-        print(f"\n{workload} ({count} pairs)")
-        for name, rate in rates[workload].items():
-            print(f"  {name:22}{rate:8,.0f} pairs/s {rate / rates[workload]['CrossEncoder']:7.1f}x")
-
-    setting = {
-        "peer": {"model": PEER, "max_length": limit, "batch_size": batch_size},
+    work = workloads(Path(corpora))
+    results = {
         "machine": platform.machine(),
         "threads": torch.get_num_threads(),
-        "versions": {p: version(p) for p in ("torch", "transformers", "sentence-transformers")},
+        "versions": {name: version(name) for name in ("torch", "transformers", "onnxruntime")},
+        "pairs": {title: sum(map(len, calls)) for title, calls in work.items()},
     }
-    print(f"\n{setting}")
-    if args.output:
-        rounded = {w: {name: round(r, 1) for name, r in row.items()} for w, row in rates.items()}
-        args.output.write_text(json.dumps(setting | {"pairs_per_second": rounded}, indent=2) + "\n")
+    results |= scoring(work, args.rounds)
+    starts, peaks = commands.cold_starts(work[THREAD][0]), {}
+
+    def cold(name: str) -> float:
+        seconds, peaks[name] = commands.run(starts[name])
+        return seconds
+
+    measures = {name: partial(cold, name) for name in starts}
+    results["cold_start_seconds"] = medians("Cold start, seconds", measures, args.rounds)
+    results["cold_start_mb"] = {name: round(peak) for name, peak in peaks.items()}
+    table = load_splits(Path(corpora) / "semeval2015")["train"]
+    results["training"] = medians("Training, pairs a second", training.epochs(table), args.rounds)
+    growth = {}
+    for rows in (args.rows, 10 * args.rows):
+        with commands.predict_command(work[BULK][0], rows) as command:
+            seconds, peak = commands.run(command)
+        growth[rows] = {"seconds": round(seconds, 1), "mb": round(peak)}
+    print("qamatch predict, by rows:", growth)
+    args.output.write_text(json.dumps(results | {"growth": growth}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

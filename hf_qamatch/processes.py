@@ -2,6 +2,7 @@
 
 import gc
 import os
+from datetime import timedelta
 
 import numpy as np
 import torch
@@ -11,11 +12,12 @@ from numpy.typing import NDArray
 
 # How launchers tell a process that it has siblings.
 SIZE_VARIABLES = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+PATIENCE = timedelta(days=2)  # The others wait while the first process trains a teacher.
 
 
 def processes() -> PartialState:
     # Unless it is told that there is only a CPU, Accelerate leaves CPU processes unconnected.
-    state = PartialState(cpu=not torch.accelerator.is_available())
+    state = PartialState(cpu=not torch.accelerator.is_available(), timeout=PATIENCE)
     for name in SIZE_VARIABLES:
         if state.num_processes == 1 and int(os.environ.get(name) or 1) > 1:
             raise ValueError(

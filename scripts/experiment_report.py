@@ -2,10 +2,10 @@
 
 import json
 import math
-import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
+
+from pages import filled, spread, table
 
 from hf_qamatch.data import CORPORA
 from hf_qamatch.evaluation.significance import mean_and_spread, t_test
@@ -55,9 +55,7 @@ def documents(experiments: dict[str, Any], results: Path, root: Path) -> dict[Pa
             name: _main_table(experiment, runs),
             f"{name} classes": _class_table(experiment, runs),
         }
-        for marker, table in tables.items():
-            place = re.compile(rf"(<!-- {marker} -->\n).*?(<!-- end -->)", re.S)
-            texts[page] = place.sub(rf"\g<1>{table}\n\g<2>", texts[page])
+        texts[page] = filled(texts[page], tables)
         if main := runs[experiment["main"]]:
             texts[root / "model_cards" / f"{experiment['recipe']}.md"] = _card(
                 name, experiment, main
@@ -71,18 +69,8 @@ def _load(folder: Path, row: str) -> Runs:
     ]
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in [header, *rows]]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
-
-
 def _values(runs: Runs, split: str, metric: str) -> list[float]:
     return [100 * run[split][metric] for run in runs]
-
-
-def _spread(values: list[float]) -> str:
-    mean, spread = mean_and_spread(values)
-    return f"{mean:.2f}" if spread is None else f"{mean:.2f} ± {spread:.2f}"
 
 
 def _means(runs: Runs, split: str) -> str:
@@ -101,8 +89,8 @@ def _main_table(experiment: dict[str, Any], results: dict[str, Runs]) -> str:
         cells = {"Model": row["title"], "Macro-F1": "not run", "Paper": _paper(row)}
         if runs := results[row["id"]]:
             cells |= {
-                "Macro-F1": _spread(_values(runs, "test", "macro_f1")),
-                "Accuracy": _spread(_values(runs, "test", "accuracy")),
+                "Macro-F1": spread(_values(runs, "test", "macro_f1")),
+                "Accuracy": spread(_values(runs, "test", "accuracy")),
                 "Without offsets": _means(runs, "test_without_offsets"),
                 "Seeds": str(len(runs)),
                 "Rate": f"{runs[0]['recipe']['learning_rate']:g}",
@@ -129,7 +117,7 @@ def _main_table(experiment: dict[str, Any], results: dict[str, Runs]) -> str:
         "Rate",
     ]
     header = [name for name in order if any(row.get(name) for row in rows)]
-    return _table(header, ([row.get(name, "") for name in header] for row in rows))
+    return table(header, ([row.get(name, "") for name in header] for row in rows))
 
 
 def _class_figures(runs: Runs, label: str) -> list[str]:
@@ -151,14 +139,14 @@ def _class_table(experiment: dict[str, Any], results: dict[str, Runs]) -> str:
         ]
         for row in done
     )
-    return _table(["Model", *(f"{label}: P / R / F" for label in labels), "Paper: each F"], rows)
+    return table(["Model", *(f"{label}: P / R / F" for label in labels), "Paper: each F"], rows)
 
 
 def _card(name: str, experiment: dict[str, Any], runs: Runs) -> str:
     first, labels = runs[0], runs[0]["test"]["labels"]
     splits = {"dev": "Dev", "test": "Test", "test_without_offsets": "Test, without offsets"}
     results = (
-        [title, *(_spread(_values(runs, s, m)) for m in METRICS)] for s, title in splits.items()
+        [title, *(spread(_values(runs, s, m)) for m in METRICS)] for s, title in splits.items()
     )
     classes = ([label, *_class_figures([first], label)] for label in labels)
     return CARD.format(
@@ -173,6 +161,6 @@ def _card(name: str, experiment: dict[str, Any], runs: Runs) -> str:
         vocabulary=first["recipe"]["vocabulary"],
         rate=first["recipe"]["learning_rate"],
         seeds="one seed" if len(runs) == 1 else f"{len(runs)} seeds",
-        results=_table(["", "Macro-F1", "Accuracy"], results),
-        classes=_table(["Label", "Precision", "Recall", "F1"], classes),
+        results=table(["", "Macro-F1", "Accuracy"], results),
+        classes=table(["Label", "Precision", "Recall", "F1"], classes),
     )

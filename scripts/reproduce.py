@@ -5,11 +5,10 @@ python scripts/reproduce.py report         # from the result files alone
 """
 
 import argparse
-import os
 import tomllib
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from workspace import ROOT, corpora
 
 
 def main() -> None:
@@ -25,10 +24,14 @@ def main() -> None:
     experiments = tomllib.loads(args.experiments.read_text("utf-8"))
 
     if args.action == "report":
+        import product_report
         from experiment_report import documents
 
-        for path, text in documents(experiments, args.results, ROOT).items():
+        for path, text in (
+            documents(experiments, args.results, ROOT) | product_report.documents()
+        ).items():
             path.write_text(text, "utf-8")
+        product_report.draw_chart(ROOT / "docs" / "accuracy_and_speed.png")
         return
 
     work = []
@@ -37,13 +40,11 @@ def main() -> None:
         if not rows:
             parser.error(f"{args.experiments.name} has no {name}/{row_id}".rstrip("/"))
         work.append((name, rows))
-    if not (corpora := os.environ.get("QAMATCH_DATA")):
-        parser.error("set QAMATCH_DATA to the folder of corpora (see docs/reproduction.md)")
 
     from experiment_queue import Queue
 
     for name, rows in work:
-        Queue(experiments[name], Path(corpora), args.results / name, args.runs / name).run(rows)
+        Queue(experiments[name], corpora(), args.results / name, args.runs / name).run(rows)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ atexit.register(shutil.rmtree, os.environ["HF_HOME"], ignore_errors=True)
 import pytest
 import torch
 from helpers import RICH, WORDS, tiny_matcher
+from hub_stand_in import running_hub
+from huggingface_hub import constants, hf_api
 from hypothesis import settings
 from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -30,7 +32,7 @@ def encoder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoder")
     letters = string.ascii_lowercase + string.digits
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *string.punctuation]
-    tokens += [*(f"##{letter}" for letter in letters), *WORDS, *"好的可以吗不是，。？"]
+    tokens += [*(f"##{letter}" for letter in letters), *WORDS, *"好的可以吗不是，。？§"]
     vocabulary = {token: i for i, token in enumerate(tokens)}
     BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
     torch.manual_seed(0)
@@ -64,3 +66,20 @@ def corpora():
     if not os.environ.get("QAMATCH_DATA"):
         pytest.skip("QAMATCH_DATA does not name the folder of corpora")
     return Path(os.environ["QAMATCH_DATA"]).resolve()
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in for the Hub, with tmp_path as the working folder."""
+    with running_hub() as server:
+        settings = {"HF_ENDPOINT": server.address, "HF_TOKEN": "stand-in", "HF_HUB_OFFLINE": "0"}
+        for name, value in (settings | {"HF_HUB_DISABLE_XET": "1"}).items():
+            monkeypatch.setenv(name, value)
+        template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", server.address)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        monkeypatch.setattr(hf_api.api, "endpoint", server.address)
+        monkeypatch.chdir(tmp_path)
+        yield server

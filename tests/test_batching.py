@@ -5,6 +5,7 @@ from equations import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hf_qamatch.models import tokenizing
 from hf_qamatch.models.batching import PairBatch, blocks
 from hf_qamatch.models.clauses import split_clauses
 
@@ -57,3 +58,32 @@ def test_clauses_equal_a_plain_split(batch, limit):
     ]
     assert unpacked(clauses.tokens, clauses.lengths, clauses.matches) == expected
     assert clauses.counts.sum() == len(expected)
+
+
+PARTS = [
+    "the",
+    "Bank",
+    " ",
+    " ",
+    "\n",
+    ",",
+    ".",
+    "3",
+    "§",
+    "<br>",
+    "<a href=x",
+    ">",
+    "&amp;",
+    "é",
+    "好",
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(PARTS), max_size=8).map("".join), min_size=1), st.booleans()
+)
+def test_word_by_word_gives_the_whole_texts_tokens(vocabularies, texts, clauses):
+    backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
+    assert tokenizing._splits_at_spaces(backend)
+    found, expected = (way(texts, backend) for way in (tokenizing._word_by_word, tokenizing._whole))
+    assert [part.tolist() for part in found] == [part.tolist() for part in expected]

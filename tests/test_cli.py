@@ -84,6 +84,61 @@ def test_evaluating_a_model_or_its_predictions(run, tmp_path, name):
     assert "95% interval" in run(f"compare data.csv {name} {name}")
 
 
+def test_a_list_of_replies_gets_lists_of_results(run, tmp_path):
+    rows = [{"question": "visa", "replies": found} for found in (["try", "lol"], [], ["car"])]
+    (tmp_path / "a.json").write_text(json.dumps(rows))
+    run("predict a.json --model model --output out.json")
+    written = json.loads((tmp_path / "out.json").read_text())
+    assert [{name: row[name] for name in rows[0]} for row in written] == rows
+    expected = Matcher.from_pretrained("model").predict(
+        [("visa", a) for a in ("try", "lol", "car")]
+    )
+    assert [len(row["score"]) for row in written] == [2, 0, 1]
+    assert_same([score for row in written for score in row["score"]], expected[:, 1])
+
+
+def test_a_bad_row_late_in_a_file_leaves_no_output(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_qamatch.data.blocks.BLOCK_ROWS", 4)
+    lines = [json.dumps(row) for row in [*ROWS, {"question": "visa"}]]
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert "answer in row 20" in run("predict a.jsonl --model model --output out.csv", fails=True)
+    assert not list(tmp_path.glob("*out.csv*"))
+
+
+def test_another_encoding_is_read_when_named(run, tmp_path):
+    (tmp_path / "a.csv").write_bytes("question;answer\n可以吗;好的\n".encode("gb18030"))
+    assert "--encoding" in run("predict a.csv --model model --output out.csv", fails=True)
+    run("predict a.csv --model model --output out.csv --encoding gb18030")
+    assert read_csv(tmp_path / "out.csv")[0]["answer"] == "好的"
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_a_damaged_checkpoint_is_one_line(run, tmp_path, name, backend):
+    for content in ((path := tmp_path / "model" / name).read_bytes()[:99], b"{}", b"[]"):
+        path.write_bytes(content)
+        assert run(f"rank a b --model model --backend {backend}", fails=True).count("\n") == 1
+
+
+@pytest.mark.parametrize("limit", [200, 3000, 12_000])
+def test_a_full_disk_is_one_line(run, tmp_path, encoder, limit):
+    resource = pytest.importorskip("resource")
+    train = f"train data.csv --output new --max-steps 1 --vocabulary {encoder}"
+    train += " --set=model.embedding_size=8"
+    write_csv(tmp_path / "big.csv", ROWS * 50)
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, before[1]))
+    try:
+        errors = [
+            run(c, fails=True) for c in (train, "predict big.csv --model model --output out.csv")
+        ]
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert all(error.splitlines()[-1].startswith("qamatch: error:") for error in errors)
+    assert not list(tmp_path.glob("*out.csv*"))
+    run(train)
+
+
 def test_a_model_with_no_positive_label_has_no_score(run, build, tmp_path):
     matcher = build("bgmn")
     matcher.model.config.positive_label = None

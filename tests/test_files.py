@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow.parquet
@@ -12,9 +13,10 @@ from helpers import read_cells, write_cells
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_qamatch.data import Columns, Table, load_splits
+from hf_qamatch.data import Columns, Table, blocks, load_splits
 from hf_qamatch.data.reading import FORMATS, TableFile
 from hf_qamatch.data.splits import hold_out_questions
+from hf_qamatch.data.writing import write_blocks
 
 CLEAN = 'question,answer,label\nNA,007,1\n"a, b?","say ""hi""\nnull",0\n'
 PAIRS = [("NA", "007"), ("a, b?", 'say "hi"\nnull')]
@@ -81,6 +83,7 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
         ("a.jsonl", '{"question": "a"}\n{"question"\n', "line 2: not valid JSON"),
         ("a.json", '["a", "b"]', "one JSON object for each row"),
         ("a.json", '[{"question": "a"}, ', "not valid JSON"),
+        ("a.csv", "question,answers\nwhy,\"['a', 'b']\"\n", "lists that were saved as text"),
         ("a.xlsx", "words", "not a whole .xlsx"),
         ("a.parquet", "words", "not a whole Parquet"),
         ("a.csv", "question,answer\n好吗,好\n".encode("gb18030"), "gb18030 from Chinese Excel"),
@@ -172,3 +175,25 @@ def test_parquet_columns_keep_their_types(tmp_path):
         write_cells(next(TableFile(tmp_path / "in.parquet").blocks()).cells, tmp_path / name)
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet").equals(original)
     assert read_cells(tmp_path / "out.csv")["tags"] == ['{"a": null}']
+
+
+def test_a_question_with_its_replies_is_a_thread(tmp_path):
+    replies = [{"body": "b", "author": "u2"}, {"body": "c"}]
+    lists = replies, [], [{"body": "d", "author": "u1"}]
+    records = [{"question": "a", "author": "u1", "comments": found} for found in lists]
+    table = table_of(tmp_path, "a.json", json.dumps(records))
+    assert (table.answers, table.groups.tolist(), table.place(2)) == ([*"bcd"], [0, 0, 1], "3")
+    assert table.identifiers("question_author") == ["u1"] * 3
+    assert table.identifiers("answer_author") == ["u2", None, "u1"]
+
+
+@given(st.lists(st.tuples(st.text("a ,好"), st.none() | st.integers()), min_size=1, max_size=9))
+def test_blocks_of_any_size_give_the_same_table(tmp_path_factory, rows):
+    folder = tmp_path_factory.mktemp("blocks")
+    records = [{"question": "q", "answer": a} | ({"n": n} if n else {}) for a, n in rows]
+    (source := folder / "a.json").write_text(json.dumps(records))
+    expected = read_cells(source)
+    with patch.object(blocks, "BLOCK_ROWS", 2):
+        for name in ("a.jsonl.gz", "b.json"):
+            write_blocks(lambda: (b.cells for b in TableFile(source).blocks()), folder / name)
+            assert read_cells(folder / name) == expected

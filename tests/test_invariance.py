@@ -62,6 +62,11 @@ def test_our_pipeline_answers_in_the_stock_shapes(matcher):
         expected["score"] = pytest.approx(expected["score"], abs=1e-5)
         assert ours(one, **options) == expected
         assert ours([one], **options) == list(ours((x for x in [one]), **options)) == [expected]
+    for top_k in (None, 1, 2):
+        found, expected = (kind([one], top_k=top_k)[0] for kind in (ours, stock))
+        assert found == [
+            each | {"score": pytest.approx(each["score"], abs=1e-5)} for each in expected
+        ]
     assert ours([]) == []
     with pytest.raises(TypeError, match="text_pair"):
         ours("a question with no answer")
@@ -134,9 +139,17 @@ def test_no_tensor_is_left_on_the_cpu(build, arch):
 
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="there is no accelerator")
 def test_an_accelerator_agrees_with_the_cpu(matcher):
-    expected = matcher.predict(PAIRS)
-    matcher.model.to(torch.accelerator.current_accelerator())
-    np.testing.assert_allclose(matcher.predict(PAIRS), expected, atol=1e-3)
+    thread = {"threads": [1, 2] * 4} if matcher.model.context else {}
+    results = []
+    for device in ("cpu", torch.accelerator.current_accelerator()):
+        model = matcher.model.to(device).train()  # cuDNN has no backward pass otherwise.
+        for layer in model.modules():
+            layer.training = not isinstance(layer, torch.nn.Dropout)
+        encoded = encode(matcher.tokenizer, PAIRS).to(device)
+        loss = model(**encoded, labels=torch.arange(8, device=device) % 3).loss
+        (gradient,) = torch.autograd.grad(loss, model.encoder.recurrence.rnn.weight_hh_l0)
+        results.append([torch.from_numpy(matcher.predict(PAIRS, **thread)), gradient.cpu()])
+    torch.testing.assert_close(*results, atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])

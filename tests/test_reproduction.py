@@ -16,10 +16,12 @@ def scripts(monkeypatch):
 
 
 def test_the_tables_and_cards_follow_the_result_files():
+    import product_report
     from experiment_report import documents
 
     experiments = tomllib.loads((ROOT / "scripts/experiments.toml").read_text("utf-8"))
-    for path, text in documents(experiments, ROOT / "results", ROOT).items():
+    pages = documents(experiments, ROOT / "results", ROOT) | product_report.documents()
+    for path, text in pages.items():
         assert path.read_text("utf-8") == text, "run `python scripts/reproduce.py report`"
 
 

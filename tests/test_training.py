@@ -1,14 +1,7 @@
-import json
-import os
-import socket
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
-from helpers import assert_same, encode, learnable_rows, small_settings, table_of_rows, write_csv
+from helpers import assert_same, encode, learnable_rows, small_settings, table_of_rows
 from transformers import TrainerCallback
 
 from hf_qamatch import Matcher
@@ -171,39 +164,6 @@ def test_named_recipes_make_models(name):
 def test_a_mistake_in_a_recipe_is_named(changes):
     with pytest.raises(ValueError, match=next(iter(changes)).rpartition(".")[2]):
         new_config(load_recipe("bgmn", changes), ["a", "b"])
-
-
-@pytest.mark.skipif(
-    sys.platform != "linux" or torch.accelerator.is_available(), reason="for Linux CPUs"
-)
-def test_two_launched_processes_match_one(recipe, tmp_path):
-    recipe = recipe.changed({"max_steps": 4, "class_offsets": False, **NO_DROPOUT})
-    train({"train": TABLE}, tmp_path / "one", recipe)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    launch = "launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
-    launch += f" --main_process_port {port}"
-    (tmp_path / "empty.toml").touch()
-    settings = {f"model.{name}": value for name, value in recipe.model.items()}
-    settings |= {"batch_size": 6, "learning_rate": 0.02, "class_offsets": False, "max_steps": 4}
-    done = subprocess.run(
-        [
-            *(sys.executable, "-m", "accelerate.commands.accelerate_cli", *launch.split()),
-            *(Path(__file__).parents[1] / "scripts/train.py", write_csv(tmp_path / "a.csv", ROWS)),
-            *("--output", tmp_path / "two", "--vocabulary", recipe.vocabulary, "--json"),
-            *("--recipe", tmp_path / "empty.toml"),
-            *(f"--set={name}={value}" for name, value in settings.items()),
-        ],
-        capture_output=True,
-        text=True,
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
-        timeout=200,
-    )
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["best_step"] == 4
-    torch.testing.assert_close(
-        weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-3, rtol=0
-    )
 
 
 def test_the_adversarial_pass_moves_the_vectors_uphill(build):

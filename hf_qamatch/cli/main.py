@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.getLogger("hf_qamatch").setLevel(logging.INFO)
     # Borrowing an encoder's word table leaves its other weights unused, which needs no warning.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # The ONNX exporter warns about nothing.
     module, function = args.handler.split(":")
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning

@@ -47,7 +47,7 @@ def under_header(rows: Iterator[NumberedRow], file: str) -> Iterator[Block]:
     body = in_blocks(row for row in rows if row[1] != header)
     first = next(body, [])
     # A column with no name is kept if it holds anything, as pandas' index does.
-    kept = {}
+    kept: dict[int, str] = {}
     for i, name in enumerate(header):
         if name or any(row[i] not in ("", None) for _, row in first):
             kept[i] = name if name or "" not in kept.values() else f"column {i + 1}"

@@ -9,6 +9,9 @@ USUAL_NAMES = {
     "answer": ("answer", "reply", "comment", "hypothesis", "sentence2", "accepted_answer"),
     "label": ("label", "gold_label", "labels"),
     "replies": ("answers", "replies", "comments", "other_replies"),
+    "question_id": ("question_id", "thread_id"),
+    "question_author": ("question_author", "asker"),
+    "answer_author": ("answer_author", "reply_author", "comment_author", "author"),
 }
 
 

@@ -19,7 +19,7 @@ def replies_column(cells: Cells, columns: Columns) -> str | None:
 
 def unfold(cells: Cells, name: str, first_row: int) -> tuple[Cells, list[int]]:
     """The pairs, and how many each row gave. Lists as long as the replies unfold too."""
-    replies = [[] if value is None else value for value in cells[name]]
+    replies: list[Any] = [[] if value is None else value for value in cells[name]]
     for row, value in enumerate(replies, start=first_row):
         if not isinstance(value, list):
             raise ValueError(f"Row {row} must have a list of replies, as the other rows do.")
@@ -34,10 +34,10 @@ def unfold(cells: Cells, name: str, first_row: int) -> tuple[Cells, list[int]]:
             raise ValueError(f"Row {first_row + odd[0]} must have one label for each reply.")
         parts = map(repeat, values, counts) if odd else (value or () for value in values)
         pairs[column if odd or column != "authors" else "answer_author"] = [*chain(*parts)]
+    if author := find_column(pairs, "author"):  # The row's own author is the one who asked.
+        pairs.setdefault("question_author", pairs.pop(author))
     if any(isinstance(reply, dict) for reply in pairs[name]):
         pairs |= _reply_fields(pairs.pop(name), name)
-    if "author" in pairs:
-        pairs.setdefault("question_author", pairs["author"])
     if find_column(pairs, "question_id") is None:  # A row is a thread.
         pairs["question_id"] = [
             f"row {row}" for row, count in enumerate(counts, first_row) for _ in range(count)

@@ -80,7 +80,7 @@ class TableFile:
             raise ValueError(f"{self.file.name} is empty.")
         return list(names)
 
-    def _records(self, stream: IO[bytes]) -> Iterator[Record]:
+    def _records(self, stream: Any) -> Iterator[Record]:
         # `datasets` and pandas write JSON Lines under either ending.
         start = next(filter(str.strip, read_lines(self.file, self.encoding, in_pieces=True)), "")
         is_array = start.lstrip().startswith("[")

@@ -1,5 +1,6 @@
 """The table of pairs that training, prediction and evaluation read."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from .columns import Columns, find_column
 from .nesting import replies_column, unfold
 
 MAX_BLANK_QUESTIONS = 0.2
+_LIST_AS_TEXT = re.compile(r"""\[(["'{].*["'}])?\]""", re.DOTALL)
 
 
 def join_question(parts: Iterable[str]) -> str:
@@ -132,7 +134,13 @@ class Table:
 
     @cached_property
     def answers(self) -> list[str]:
-        return self._texts(self.required("answer", self.columns.answer), "answer")
+        answers = self._texts(self.required("answer", self.columns.answer), "answer")
+        if answers and all(map(_LIST_AS_TEXT.fullmatch, answers)):
+            raise ValueError(
+                "The answers are lists that were saved as text. Give each reply a row of its own, "
+                "or save the table as JSON Lines or Parquet."
+            )
+        return answers
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

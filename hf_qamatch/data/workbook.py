@@ -39,8 +39,11 @@ def workbook_rows(
 
 
 def _open(stream: IO[bytes], values: bool) -> Any:
-    with warnings.catch_warnings(action="ignore"):  # They are about styles.
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=values, keep_links=False)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+            book = openpyxl.load_workbook(stream, True, data_only=values, keep_links=False)
+    except ValueError as error:
+        raise ParseError(error.__cause__ or error) from error
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs record too few, and rows would be lost.
     return book

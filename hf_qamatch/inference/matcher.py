@@ -27,7 +27,7 @@ class RankedAnswer:
     label: str  # the likeliest label
 
 
-def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
     """[pairs, labels] -> [pairs, labels]"""
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
@@ -198,7 +198,7 @@ def _listed(values: Any, name: str) -> list[Any]:
 
 
 def _identifiers(values: Iterable[object] | None, name: str, count: int) -> list[str | None]:
-    found = [None] * count if values is None else list(map(identifier, _listed(values, name)))
+    found = list(map(identifier, [None] * count if values is None else _listed(values, name)))
     if len(found) != count:
         raise ValueError(f"There are {len(found)} {name} for {count} answers.")
     return found

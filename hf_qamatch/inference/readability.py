@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
-from ..models.encoding import HAN, backend_of
+from ..models.encoding import HAN
+from ..models.tokenizing import backend_of
 
 SAMPLE = 24  # questions
 SAMPLE_CHARACTERS = 300  # of each

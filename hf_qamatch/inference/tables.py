@@ -85,7 +85,7 @@ def write_predictions(
         for block in blocks():
             rows = next(iter(block.cells.values()))
             name = replies_column(block.cells, columns)
-            counts = name and [len(replies or ()) for replies in block.cells[name]]
+            counts = [len(replies or ()) for replies in block.cells[name]] if name else []
             own = probabilities[start : (start := start + (sum(counts) if counts else len(rows)))]
             predictions = Predictions.from_probabilities(
                 own, matcher.labels, matcher.positive_label

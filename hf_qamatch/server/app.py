@@ -91,7 +91,7 @@ class Service:
 
         async with self.explaining:
             ranked = await self._rank(request.query, request.texts, request)
-            return JSONResponse(await asyncio.to_thread(list, map(explained, ranked)))
+            return JSONResponse(await asyncio.to_thread(lambda: [*map(explained, ranked)]))
 
     async def _rank(
         self, query: str, texts: list[str], thread: schemas.Thread

@@ -82,7 +82,8 @@ class CrossEncoder:
 
     def _sizes(self, pairs: Sequence[Pair]) -> Ints:
         """[pairs]: about how many tokens each has."""
-        texts, counts = list({text for pair in pairs for text in pair}), {}
+        texts = list({text for pair in pairs for text in pair})
+        counts: dict[str, int] = {}
         for start in range(0, len(texts), 4096):
             some = texts[start : start + 4096]
             ids = self.tokenizer(some, truncation=True, max_length=MAX_TOKENS)["input_ids"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from random import Random
@@ -30,10 +30,6 @@ class Generator:
         for text in dict.fromkeys(text for pair in pairs for text in pair):
             for before, word in pairwise(["", *self.words(text)]):
                 self.followers[before].append(word)
-
-    def crossed(self, question: str, answer: str, random: Random) -> str:
-        """Any other reply."""
-        return random.choice(self.answers)
 
     def related(self, question: str, answer: str, random: Random) -> str:
         """A reply that shares an uncommon word with the pair."""
@@ -71,13 +67,7 @@ def generate(pairs: Sequence[Pair], rounds: int) -> Iterator[list[Pair]]:
     if not rounds:
         return
     make = Generator(pairs)
-    ways: list[Callable[[str, str, Random], str]] = [
-        make.crossed,
-        make.related,
-        make.cropped,
-        make.spliced,
-        make.reworded,
-    ]
+    ways = make.related, make.cropped, make.spliced, make.reworded
     for number in range(rounds):
         for way in ways:
             random = Random(f"{way.__name__} {number}")

@@ -64,8 +64,9 @@ def with_negatives(table: Table, good: str) -> tuple[Table, int]:
         candidates = [table.answers[row] for row in own if not is_good[row]]
         candidates += [reply for row in own for reply in reply_texts(listed[row])]
         in_thread = len(candidates)
-        for way in [others.crossed, others.related] * 2 * wanted:
-            candidates.append(way(text, table.answers[positives[0]], random))
+        for _ in range(2 * wanted):
+            related = others.related(text, table.answers[positives[0]], random)
+            candidates += [random.choice(table.answers), related]
         negatives: list[str] = []
         for place, answer in enumerate(candidates):
             # Two questions that share a good answer are one question, so they share all of them.

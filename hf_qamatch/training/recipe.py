@@ -8,6 +8,7 @@ from typing import Any, get_origin
 
 RECIPES = Path(__file__).parent / "recipes"
 CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map", "both")}
+CHOICES["optimizer"] = ("adam", "muon")
 SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial", "ranking", "label_weight")
 FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
 MAY_BE_ZERO = {"seed", "l2", "averaging", "adversarial", "ranking", "label_weight"}
@@ -30,6 +31,7 @@ class Recipe:
     max_steps: int | None = None
     batch_size: int = 32
     gradient_accumulation: int = 1
+    optimizer: str = "adam"
     learning_rate: float = 1e-3
     l2: float = 0.0
     averaging: float = 0.0

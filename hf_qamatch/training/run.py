@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from accelerate.utils import broadcast_object_list
-from safetensors import SafetensorError
 
 from .. import __version__
 from ..data.loading import load_splits
@@ -67,7 +66,7 @@ def train(
         try:
             with folder.claimed() if state.is_main_process else nullcontext():
                 summary = _run(recipe, prepared, folder, search, vocabulary)
-        except (SafetensorError, RuntimeError) as error:  # This is how they report a full disk.
+        except Exception as error:  # torch and the Rust libraries raise no OSError for a full disk.
             if not any(sign in str(error) for sign in ("os error", "file write", "unexpected pos")):
                 raise
             raise OSError(f"Could not write to {output}. Is the disk full? ({error})") from error

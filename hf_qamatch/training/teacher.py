@@ -13,6 +13,7 @@ import numpy as np
 from huggingface_hub import cached_assets_path
 from numpy.typing import NDArray
 from transformers import AutoConfig, set_seed
+from transformers.utils import cached_file
 
 from ..data.writing import replacing
 from ..labels import positive_label
@@ -66,8 +67,9 @@ class Teacher:
                 raise ValueError(f"The teacher's labels {own} are not the data's: it needs epochs.")
             self.outputs = [0 if label == self.positive else -1 for label in data.labels]
 
-        files = sorted(Path(self.name).glob("*.*")) if Path(self.name).is_dir() else []
-        version = [(file.name, file.stat().st_mtime_ns) for file in files] or config._commit_hash
+        version: object = Path(str(cached_file(self.name, "config.json"))).parent.name  # its commit
+        if Path(self.name).is_dir():
+            version = sorted((f.name, f.stat().st_mtime_ns) for f in Path(self.name).iterdir())
         identity = [self.name, version, data.labels, self.positive, self.outputs]
         if self.outputs is None:
             identity += [

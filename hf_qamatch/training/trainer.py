@@ -19,10 +19,11 @@ from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from .adversarial import step_twice
 from .examples import Examples, threads_of
 from .loss import Loss, median_frequency_weights
+from .muon import MuonWithAdam
 from .prepared import Prepared
 from .progress import STATE
 from .recipe import Recipe
-from .selection import Candidate, DivergedError, judge
+from .selection import Candidate, judge
 from .setup import Start, new_config
 from .teacher import Lessons
 from .updates import WeightUpdates
@@ -73,7 +74,8 @@ class MatchTrainer(Trainer):
             callbacks=[_Epochs(self)],
         )
         self.remove_callback(ProgressCallback)
-        self.add_callback(_Bar)
+        self.bar = _Bar()
+        self.add_callback(self.bar)
 
     def start_model(self) -> QAMatchPreTrainedModel:
         recipe, labels = self.recipe, self.data.labels
@@ -94,6 +96,18 @@ class MatchTrainer(Trainer):
                 self._restore(self.saved)
         return model
 
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().train(*args, **kwargs)
+        finally:  # An error must not be printed into the bar.
+            if self.bar.training_bar is not None:
+                self.bar.training_bar.close()
+
+    def create_optimizer(self, *args: Any, **kwargs: Any) -> Any:
+        if self.optimizer is None and self.recipe.optimizer == "muon":
+            self.optimizer = MuonWithAdam(self.matcher.model, self.args.learning_rate)
+        return super().create_optimizer(*args, **kwargs)
+
     def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         loss = Loss(self.recipe, self.class_weights, self.positive)
         self.compute_loss_func = partial(loss, targets=inputs["targets"])
@@ -109,16 +123,12 @@ class MatchTrainer(Trainer):
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         """Judge the model on dev, remember the best, and stop when patience ends."""
         step = self.state.global_step
-        try:
-            with self.updates.averaged():
-                latest = judge(self.matcher, self.data.dev, self.dev_batch, self.recipe, step)
-        except DivergedError:
-            self.callback_handler.on_train_end(self.args, self.state, self.control)  # Ends the bar.
-            raise
+        with self.updates.averaged():
+            latest = judge(self.matcher, self.data.dev, self.dev_batch, self.recipe, step)
         self.checks_since_best += 1
         if self.best is None or latest.quality > self.best.quality:
             self.best, self.checks_since_best = latest, 0
-        shown = {
+        shown: dict[str, float] = {
             k: latest.metrics[k] for k in ("macro_f1", "accuracy", "map") if k in latest.metrics
         }
         losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
@@ -145,7 +155,11 @@ class MatchTrainer(Trainer):
         if not self.is_world_process_zero() or self.best is None:
             return
         best = vars(self.best) | {"model": [*self.best.model.parameters()], "recipe": None}
-        state = {"best": best, "average": self.updates.average, "history": self.history}
+        state: dict[str, Any] = {
+            "best": best,
+            "average": self.updates.average,
+            "history": self.history,
+        }
         state |= {"checks": self.checks_since_best, "ended": self.control.should_training_stop}
         folder = Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}")
         with replacing(folder / STATE) as partial_file:

@@ -1,0 +1,100 @@
+"""The timings that need processes of their own: cold starts, `qamatch predict`, memory and HTTP."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+from peers import MAX_TOKENS, TINYBERT
+from workloads import Calls, Pairs
+
+from hf_qamatch.data.writing import write_blocks
+
+QAMATCH = [sys.executable, "-m", "hf_qamatch"]
+CLIENTS = 16
+PEER_RANK = (
+    "import sys; from sentence_transformers import CrossEncoder\n"
+    f"model = CrossEncoder({TINYBERT!r}, max_length={MAX_TOKENS}, local_files_only=True)\n"
+    "print(model.rank(sys.argv[1], sys.argv[2:]))"
+)
+
+
+def run(command: list[Any]) -> tuple[float, float]:
+    """Seconds, and peak resident memory in MB."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command[:5])
+    return time.perf_counter() - start, peak / 1e6
+
+
+def cold_starts(thread: Pairs) -> dict[str, list[Any]]:
+    """Commands that rank one thread."""
+    texts = [thread[0][0], *(answer for _, answer in thread)]
+    return {
+        "CrossEncoder, TinyBERT": [sys.executable, "-c", PEER_RANK, *texts],
+        "qamatch rank": [*QAMATCH, "rank", "--", *texts],
+        "qamatch rank, ONNX": [*QAMATCH, "rank", "--backend=onnx", "--", *texts],
+    }
+
+
+@contextmanager
+def predict_command(pairs: Pairs, count: int) -> Iterator[list[Any]]:
+    """`qamatch predict` on a CSV of `count` rows. Each further copy of a text is made distinct."""
+
+    def blocks() -> Iterator[dict[str, list[Any]]]:
+        for copy, start in enumerate(range(0, count, len(pairs))):
+            some, mark = pairs[: count - start], f" {copy}" if copy else ""
+            yield {"question": [q + mark for q, _ in some], "answer": [a + mark for _, a in some]}
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_blocks(blocks, source := Path(folder) / "pairs.csv")
+        yield [*QAMATCH, "predict", source, "--output", Path(folder) / "scored.csv"]
+
+
+@contextmanager
+def server(backend: str) -> Iterator[int]:
+    command = [*QAMATCH, "serve", "--port=0", f"--backend={backend}"]
+    environment = {name: value for name, value in os.environ.items() if name != "QAMATCH_API_KEY"}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            assert process.stderr is not None
+            yield int(urlsplit(process.stderr.readline().split()[-1]).port or 0)
+        finally:
+            process.terminate()
+
+
+def load(port: int, threads: Calls) -> None:
+    """Sixteen clients, each with one connection, send the threads to /rerank. An error ends it."""
+
+    async def client(waiting: Iterator[Pairs]) -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for thread in waiting:
+            body = json.dumps({"query": thread[0][0], "texts": [a for _, a in thread]}).encode()
+            head = "POST /rerank HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+            headers = await reader.readuntil(b"\r\n\r\n")
+            (length,) = re.findall(rb"content-length: (\d+)", headers)
+            answer = json.loads(await reader.readexactly(int(length)))
+            if not headers.startswith(b"HTTP/1.1 200") or len(answer) != len(thread):
+                raise RuntimeError(f"The server answered {answer}.")
+        writer.close()
+
+    async def clients() -> None:
+        waiting = iter(threads)
+        await asyncio.gather(*(client(waiting) for _ in range(CLIENTS)))
+
+    asyncio.run(clients())

@@ -1,0 +1,53 @@
+"""What is timed. A workload is a list of calls, and no thread occurs twice in it."""
+
+from collections.abc import Callable
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from hf_qamatch.data import load_splits
+
+Pairs = list[tuple[str, str]]
+Calls = list[Pairs]
+System = Callable[[Pairs], Any]
+
+BULK = "Forum threads in bulk"
+THREAD = "One thread of ten"
+
+
+def threads_of(pairs: Pairs) -> Calls:
+    """Each distinct question's first run of replies."""
+    threads: dict[str, Pairs] = {}
+    for question, replies in groupby(pairs, key=lambda pair: pair[0]):
+        threads.setdefault(question, list(replies))
+    return list(threads.values())
+
+
+def corpus_threads(*folders: Path) -> Calls:
+    tables = (table for folder in folders for table in load_splits(folder).values())
+    return threads_of([pair for table in tables for pair in table.pairs])
+
+
+def joined(threads: Calls) -> Calls:
+    return [[pair for thread in threads for pair in thread]]
+
+
+def thinned(calls: Calls, pairs: int) -> Calls:
+    """About that many pairs, spread evenly over the workload, for a system that is slow."""
+    step = max(1, sum(map(len, calls)) // pairs)
+    return joined(threads_of(calls[0])[::step]) if len(calls) == 1 else calls[::step]
+
+
+def workloads(corpora: Path) -> dict[str, Calls]:
+    threads = corpus_threads(corpora / "semeval2015", corpora / "semeval2016")
+    lone = list({thread[0][1]: thread[0] for thread in threads}.values())
+    long = [" ".join(answer for _, answer in thread) for thread in threads]
+    long = [text[:4000] for text in long if len(text) > 2000]
+    return {
+        BULK: joined(threads),
+        "No repeated text": [lone],
+        "Long texts": [list(zip(long[::2], long[1::2], strict=False))],
+        THREAD: [thread for thread in threads if len(thread) == 10][:300],
+        "One pair": [[pair] for pair in lone[::8]],
+        "Chinese in bulk": joined(corpus_threads(corpora / "beike")[:6000]),
+    }

@@ -1,0 +1,163 @@
+"""What is trained on: the dev split, the leak check, mined negatives and the starting point."""
+
+import pytest
+from datasets import Dataset
+from helpers import learnable_rows, table_of_rows
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas import DataFrame
+
+from hf_qamatch import Matcher
+from hf_qamatch.data import load_splits
+from hf_qamatch.data.table import normalise
+from hf_qamatch.training import Recipe, load_recipe, setup
+from hf_qamatch.training.prepared import prepare
+
+BODY = "Which of the offices renews a licence that ran out last year?"
+GERMAN = ["Wo kann ich ein gebrauchtes Auto kaufen und was kostet das ungefähr?"]
+FOREIGN = {
+    setup.MULTILINGUAL: [GERMAN, ["Где можно купить подержанную машину совсем недорого?"]],
+    setup.CHINESE: [["请问这个小区的房子多少钱一平米"]],
+}
+
+
+def threads(questions, **columns):
+    """A good and a bad reply to each of {id: text}."""
+    return table_of_rows(
+        [
+            {"question_id": key, "question": text, "answer": label, "label": label} | columns
+            for key, text in questions.items()
+            for label in ("Good", "Bad")
+        ]
+    )
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.sampled_from("abcdefghijkAB")), max_size=20))
+def test_no_question_is_on_both_sides_by_id_or_by_text(questions):
+    rows = [
+        {"question_id": key, "question": text, "answer": f"{key}", "label": label}
+        for key, text in [*questions, (98, "y"), (99, "z")]
+        for label in "01"
+    ]
+    data = prepare({"train": table_of_rows(rows)}, Recipe())
+    assert len(data.train) + len(data.dev) == len(rows)
+    assert not set(data.train.answers) & set(data.dev.answers)
+    assert not {*map(normalise, data.train.questions)} & {*map(normalise, data.dev.questions)}
+
+
+def test_leaks_are_ids_within_a_corpus_and_texts_across():
+    splits = {
+        "train": threads({1: "edited", 2: "stock", 3: f"Title\n{BODY}", 4: "kept"}),
+        "validation": threads({1: "first"}),
+        "test": threads({5: "stock", 6: "Why, though?"}),
+        "unlabelled": threads({6: "edited too", 7: "free"}),
+    }
+    other = {
+        "train": threads({1: "kept too", 8: "why;  THOUGH", 9: "own test"}),
+        "test": threads({9: "own", 4: BODY}),
+    }
+    data = prepare(splits, Recipe(), [other])
+    assert [*dict.fromkeys(data.train.questions)] == ["stock", "kept", "kept too"]
+    assert (set(data.unlabelled.questions), data.leaked_questions) == ({"free"}, 5)
+
+
+def test_files_that_each_count_from_one_do_not_leak():
+    train, dev = (threads({i: f"{side} {i}" for i in range(12)}) for side in "ab")
+    assert len(prepare({"train": train, "validation": dev}, Recipe()).train) == 24
+
+
+def test_negatives_come_from_the_same_side_and_from_no_duplicate():
+    rows = [{"question": f"how {i}", "answer": f"thus {i}"} for i in range(30)]
+    rows += [{"question": "How  0", "answer": "also 0"}, {"question": "alias", "answer": "Thus 0"}]
+    data = prepare({"train": table_of_rows(rows)}, Recipe())
+    assert data.labels == ["Bad", "Good"] and data.mined_pairs == data.train.labels.count("Bad")
+    for table in (data.train, data.dev):
+        labelled = list(zip(table.questions, table.answers, table.labels, strict=True))
+        good = {answer for _, answer, label in labelled if label == "Good"}
+        for question, answer, _ in (row for row in labelled if row[2] == "Bad"):
+            assert answer in good
+            assert answer.split()[1] != question.replace("alias", "how 0").split()[1]
+
+
+@pytest.mark.parametrize("form", ["list", "blank label"])
+def test_a_thread_s_other_replies_are_the_first_negatives(form):
+    rows = [{"question": f"how {i}", "answer": f"thus {i}"} for i in range(20)]
+    others = [[f"lol {i} {j}" for j in range(4)] for i in range(20)]
+    if form == "list":
+        rows = [
+            row | {"replies": [row["answer"], *own]} for row, own in zip(rows, others, strict=True)
+        ]
+    else:
+        rows = [row | {"label": "yes"} for row in rows] + [
+            row | {"answer": reply, "label": ""}
+            for row, own in zip(rows, others, strict=True)
+            for reply in own
+        ]
+    table = prepare({"train": table_of_rows(rows)}, Recipe()).train
+    bad = [
+        pair
+        for pair, label in zip(table.pairs, table.labels, strict=True)
+        if label in ("Bad", "no")
+    ]
+    assert len(bad) == 64 and all(answer.startswith(f"lol {q[4:]} ") for q, answer in bad)
+
+
+def test_labels_under_another_name_are_not_taken_for_a_faq():
+    rows = [{"question": f"q{i}", "answer": f"a{i}", "is_best": i % 2} for i in range(10)]
+    with pytest.raises(ValueError, match=r"--label-column.*--all-good"):
+        prepare({"train": table_of_rows(rows)}, Recipe())
+    assert prepare({"train": table_of_rows(rows)}, Recipe(all_good=True)).mined_pairs
+
+
+@pytest.mark.parametrize(("label", "message"), [("Goood", "no other row has"), (None, "no label")])
+def test_an_odd_label_names_its_row(label, message):
+    rows = learnable_rows()
+    rows[6]["label"] = label
+    with pytest.raises(ValueError, match=f"Row 7 .*{message}"):
+        prepare({"train": table_of_rows(rows)}, Recipe())
+
+
+@pytest.mark.parametrize("kind", [Dataset.from_list, DataFrame])
+def test_objects_in_python(kind):
+    rows = [{"Query": "NA", "answers": ["007", "b"], "labels": [True, False]}]
+    (table,) = load_splits(kind(rows)).values()
+    assert (table.pairs, table.labels) == ([("NA", "007"), ("NA", "b")], ["True", "False"])
+
+
+def test_english_starts_from_the_bundled_model_if_it_fits():
+    recipe, questions = load_recipe("bgmn"), [BODY]
+    assert setup.settled(recipe, questions).base == "bundled"
+    for change in ({"base": None}, {"model.hidden_size": 8}):
+        scratch = setup.settled(recipe.changed(change), questions)
+        assert (scratch.base, scratch.vocabulary) == (None, setup.ENGLISH)
+    with pytest.raises(ValueError, match="another architecture"):
+        setup.settled(recipe.changed({"base": "bundled", "model.hidden_size": 8}), questions)
+
+
+@pytest.mark.parametrize(("encoder", "samples"), FOREIGN.items())
+def test_other_languages_get_their_own_table_and_no_score(encoder, samples):
+    matcher = Matcher.from_pretrained()
+    for questions in samples:
+        recipe = setup.settled(load_recipe("bgmn"), questions)
+        assert (recipe.base, recipe.vocabulary) == (None, encoder)
+        with pytest.raises(ValueError, match="cannot read the questions"):
+            matcher.rank(questions[0], ["Try the office."])
+        assert matcher.predict([(BODY, questions[0])]).shape == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how do i fix npm err enoent in nginx docker kubectl pod with yaml config?",
+        "Can I take ibuprofen with acetaminophen and levothyroxine?",
+        "https://example.com/qwxz/zzyq?jk=vbn&qq=xkcd gives err_ssl_cfg foo.bar() x86_64",
+        "Wieso?",
+    ],
+)
+def test_jargon_and_scraps_are_scored(question):
+    assert len(Matcher.from_pretrained().rank(question, ["lol"])) == 1
+
+
+def test_threads_need_ids():
+    with pytest.raises(ValueError, match="needs a question_id column"):
+        prepare({"train": table_of_rows(learnable_rows())}, Recipe(threads=True))
