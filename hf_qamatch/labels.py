@@ -9,6 +9,7 @@ import numpy as np
 from .models.batching import Ints
 
 POSITIVE_NAMES = {"good", "matching"}
+BETTER = re.compile(r"\b(very good|better|best|excellent|great|perfect|exact)")
 POSITIVE_OF_TWO = {
     "1": "0|-1",
     "true": "false",
@@ -19,6 +20,7 @@ POSITIVE_OF_TWO = {
     "correct": "wrong|incorrect",
     "helpful": "unhelpful|not.helpful",
     "match": "mismatch|no[nt]?.match",
+    "pass": "fail",
     "relevant": "irrelevant|no[nt].relevant",
 }
 
@@ -66,7 +68,7 @@ def positive_label(labels: Sequence[str], asked: str | None = None) -> str | Non
     plain = [
         label
         for key, label in spellings.items()
-        if key in POSITIVE_NAMES
+        if (key in POSITIVE_NAMES and not any(map(BETTER.search, spellings)))
         or (key in POSITIVE_OF_TWO and all(map(_opposite(key), spellings.keys() - {key})))
     ]
     return plain[0] if len(plain) == 1 else None

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 import pyarrow.parquet
 import pytest
+from datasets import ClassLabel, Dataset
 from helpers import read_cells, write_cells
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,6 +85,10 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
         ("a.json", '["a", "b"]', "one JSON object for each row"),
         ("a.json", '[{"question": "a"}, ', "not valid JSON"),
         ("a.csv", "question,answers\nwhy,\"['a', 'b']\"\n", "lists that were saved as text"),
+        ("a.csv", "question,text,comment\n" + "why,so,\n" * 3, "'comment' is mostly blank"),
+        ("a.json", '{\n "data": []\n}', "must be a list of objects"),
+        ("a.json", '{"question": "a", "answers": ["b"], "Authors": [1, 2]}', "one author for each"),
+        ("a.json", '{"query": "a", "replies": [{"text": "b", "replies": ["c"]}]}', "their own"),
         ("a.xlsx", "words", "not a whole .xlsx"),
         ("a.parquet", "words", "not a whole Parquet"),
         ("a.csv", "question,answer\n好吗,好\n".encode("gb18030"), "gb18030 from Chinese Excel"),
@@ -197,3 +202,23 @@ def test_blocks_of_any_size_give_the_same_table(tmp_path_factory, rows):
         for name in ("a.jsonl.gz", "b.json"):
             write_blocks(lambda: (b.cells for b in TableFile(source).blocks()), folder / name)
             assert read_cells(folder / name) == expected
+
+
+def test_a_reply_s_keys_replace_neither_text(tmp_path):
+    reply = {"title": "Re: a", "text": "b", "comments": 3, "user": "u2"}
+    record = {"title": "a", "comment": "a note", "user": "u1", "comments": [reply]}
+    (path := tmp_path / "a.json").write_text(json.dumps(record))
+    table = load_splits(path, Columns(["title"]))["train"]
+    people = [table.identifiers(role) for role in ("question_author", "answer_author")]
+    assert (table.pairs, people) == ([("a", "b")], [["u1"], ["u2"]])
+
+
+def test_a_parquet_file_keeps_its_class_names(tmp_path):
+    data = Dataset.from_dict({"question": ["a"] * 2, "answer": ["b", "c"], "label": [0, 1]})
+    data.cast_column("label", ClassLabel(names=["good", "bad"])).to_parquet(tmp_path / "a.parquet")
+    assert load_splits(tmp_path / "a.parquet")["train"].labels == ["good", "bad"]
+
+
+def test_mixed_columns_fit_parquet(tmp_path):
+    write_cells({"votes": [3, ""], "reply": [42, "b"]}, tmp_path / "a.parquet")
+    assert read_cells(tmp_path / "a.parquet") == {"votes": [3, None], "reply": ["42", "b"]}

@@ -10,6 +10,7 @@ from pandas import DataFrame
 from hf_qamatch import Matcher
 from hf_qamatch.data import load_splits
 from hf_qamatch.data.table import normalise
+from hf_qamatch.labels import positive_label
 from hf_qamatch.training import Recipe, load_recipe, setup
 from hf_qamatch.training.prepared import prepare
 
@@ -59,6 +60,17 @@ def test_leaks_are_ids_within_a_corpus_and_texts_across():
     data = prepare(splits, Recipe(), [other])
     assert [*dict.fromkeys(data.train.questions)] == ["stock", "kept", "kept too"]
     assert (set(data.unlabelled.questions), data.leaked_questions) == ({"free"}, 5)
+
+
+def test_rows_with_lists_of_replies_leak_by_their_text():
+    rows = [{"question": f"q{i}", "answers": ["a", "b"], "labels": [1, 0]} for i in range(9)]
+    splits = load_splits({"train": DataFrame(rows), "validation": DataFrame(rows[7:])})
+    assert set(prepare(splits, Recipe()).train.questions) == {f"q{i}" for i in range(7)}
+
+
+def test_good_is_not_positive_beside_better():
+    assert positive_label(["Good", "Poor"]) == "Good"
+    assert positive_label(["Excellent", "Good", "Poor"]) is None
 
 
 def test_files_that_each_count_from_one_do_not_leak():
@@ -152,6 +164,7 @@ def test_other_languages_get_their_own_table_and_no_score(encoder, samples):
         "Can I take ibuprofen with acetaminophen and levothyroxine?",
         "https://example.com/qwxz/zzyq?jk=vbn&qq=xkcd gives err_ssl_cfg foo.bar() x86_64",
         "Wieso?",
+        "kubectl nginx ingress tls cert renew fails",
     ],
 )
 def test_jargon_and_scraps_are_scored(question):

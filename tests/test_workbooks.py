@@ -33,16 +33,21 @@ def test_cells_read_as_they_show(tmp_path):
         for row, (value, shown) in enumerate([*cells, (None, "")], start=4):
             sheet.write_row(row, 1, ["why", None, bool(row % 2)])
             sheet.write(row, 2, value, book.add_format({"num_format": shown}))
+        sheet.write_row(13, 1, ["why", None, True])
+        sheet.write(13, 2, 0.5, book.add_format({"num_format": "0%"}))
         sheet.write_row(12, 1, ["why", None, True])
         sheet.write_formula(12, 2, '="a"&"b"', value="ab")
     table = load_splits(tmp_path / "a.xlsx")["train"]
-    assert table.answers == ["NA", "42", "007", "1.0", "1.26", "09:30:00", "", "ab"]
+    assert table.answers == ["NA", "42", "007", "1.0", "1.26", "09:30:00", "", "ab", "50%"]
     assert (table.labels[:2], table.place(7)) == (["False", "True"], "8 (line 13)")
 
 
 def test_a_reply_that_looks_like_a_formula_is_kept(tmp_path):
     path = workbook(tmp_path / "a.xlsx", pairs=[["question", "answer"], ["why", "=) thanks"]])
     assert load_splits(path)["train"].answers == ["=) thanks"]
+    with pytest.raises(ValueError, match="formula with no saved result"):
+        workbook(path, pairs=[["question", "answer"], ["why", "=A2"]])
+        load_splits(path)["train"].answers  # noqa: B018
 
 
 def test_several_sheets_need_a_choice(tmp_path):

@@ -174,6 +174,7 @@ def _model(command: ArgumentParser, group: Any = None) -> None:
     (group or command).add_argument(
         "--model", help="a folder or Hub id; default: the bundled model"
     )
+    command.add_argument("--any-language", action="store_true", help="skip the language check")
     command.add_argument("--backend", choices=["torch", "onnx"], default="torch")
     command.add_argument("--device", default="cpu", help="a torch device; default: cpu")
 

@@ -45,4 +45,7 @@ def tell_thread_order(threads: bool, args: Namespace) -> None:
 
 
 def matcher_of(args: Namespace) -> Matcher:
-    return Matcher.from_pretrained(args.model, backend=args.backend, device=args.device)
+    matcher = Matcher.from_pretrained(args.model, backend=args.backend, device=args.device)
+    if args.any_language:
+        matcher.model.config.pieces_per_word = None
+    return matcher

@@ -14,7 +14,8 @@ from .printing import print_json, print_metrics, print_table
 
 def evaluate(args: Namespace) -> None:
     tell_thread_order(args.threads, args)
-    table = table_of(args)
+    if not len(table := table_of(args)):
+        raise ValueError(f"{args.data} has a header, but no rows.")
     if args.predictions:
         run = read_predictions(args.predictions, table)
         table, (predictions,) = comparable(table, [run], args.positive_label)

@@ -1,5 +1,6 @@
 """push and export."""
 
+import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -34,6 +35,8 @@ def export(args: Namespace) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise FileExistsError(f"{folder} already exists and is not empty. Choose a new folder.")
         Matcher.from_pretrained(source).save_pretrained(folder)
+        for about in filter(Path.is_file, (source / "README.md", source / "training.json")):
+            shutil.copyfile(about, folder / about.name)
 
     from ..inference import onnx_export
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Cells = dict[str, list[Any]]  # each column's values, by its name
@@ -17,6 +17,11 @@ TITLE_ROWS = 20  # The header is looked for in this many rows.
 class Block:
     cells: Cells
     lines: list[int] | None = None  # where each row stands in its file
+    classes: dict[str, list[str]] = field(default_factory=dict)  # what a column's numbers stand for
+
+
+class Uncomputed(str):
+    """A workbook's formula that was saved without its result."""
 
 
 def in_blocks(rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 USUAL_NAMES = {
     "question": ("question", "query", "premise", "sentence1", "questions"),
-    "answer": ("answer", "reply", "comment", "hypothesis", "sentence2", "accepted_answer"),
+    "answer": (
+        "answer",
+        "reply",
+        "response",
+        "accepted_answer",
+        "hypothesis",
+        "sentence2",
+        "comment",
+    ),
     "label": ("label", "gold_label", "labels"),
     "replies": ("answers", "replies", "comments", "other_replies"),
     "question_id": ("question_id", "thread_id"),

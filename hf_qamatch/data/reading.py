@@ -1,11 +1,12 @@
 """Users' files, read as columns of the values that they hold: no cell's type is guessed."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any
 
-from .blocks import BLOCK_ROWS, Block, under_header
+from .blocks import BLOCK_ROWS, Block, Cells, under_header
 from .columns import Columns
 from .delimited import Delimited
 from .records import Record, json_array, json_lines, record_blocks
@@ -47,7 +48,7 @@ class TableFile:
                 cells[name] += values
             if lines and block.lines:
                 lines += block.lines
-        return Block(cells, lines)
+        return Block(cells, lines, first.classes)
 
     def _blocks(self, stream: Any) -> Iterator[Block]:
         name = self.file.name
@@ -83,6 +84,10 @@ class TableFile:
     def _records(self, stream: Any) -> Iterator[Record]:
         # `datasets` and pandas write JSON Lines under either ending.
         start = next(filter(str.strip, read_lines(self.file, self.encoding, in_pieces=True)), "")
+        if start.lstrip().partition("\n")[0].strip() == "{":
+            raise ValueError(
+                f"{self.file.name} must be a list of objects, or have one on each line."
+            )
         is_array = start.lstrip().startswith("[")
         text = decode_lines(stream, self.file.name, self.encoding, in_pieces=is_array)
         return (json_array if is_array else json_lines)(text, self.file.name)
@@ -93,8 +98,13 @@ def _parquet_blocks(stream: IO[bytes], file: str) -> Iterator[Block]:
 
     try:
         source = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        # `datasets` stores a ClassLabel as numbers, and its names here.
+        about = json.loads((source.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+        features = about.get("info", {}).get("features", {}).items()
+        classes = {n: f["names"] for n, f in features if isinstance(f, dict) and "names" in f}
         batches = source.iter_batches(BLOCK_ROWS, use_threads=False)
         for batch in batches if source.metadata.num_rows else [source.read()]:
-            yield Block({name: ArrowColumn(batch[name]) for name in batch.column_names})
+            cells: Cells = {name: ArrowColumn(batch[name]) for name in batch.column_names}
+            yield Block(cells, classes=classes)
     except ArrowException as error:
         raise ValueError(f"{file} is not a whole Parquet file ({error}).") from None

@@ -14,11 +14,10 @@ import numpy as np
 from ..labels import identifier, label_ids, label_name
 from ..models.batching import Ints, owners
 from ..models.encoding import MAX_CHARACTERS, check_text
-from .blocks import Block, Cells
+from .blocks import Block, Cells, Uncomputed
 from .columns import Columns, find_column
 from .nesting import replies_column, unfold
 
-MAX_BLANK_QUESTIONS = 0.2
 _LIST_AS_TEXT = re.compile(r"""\[(["'{].*["'}])?\]""", re.DOTALL)
 
 
@@ -48,22 +47,23 @@ class Table:
     ) -> "Table":
         """From rows that are pairs, or that are questions with a list of replies."""
         cells, columns = block.cells, columns or Columns()
+        cells = cells | {
+            name: [None if i is None or i < 0 else names[i] for i in cells[name]]
+            for name, names in block.classes.items()
+        }
         rows = np.arange(len(next(iter(cells.values()), ())))
         if (name := replies_column(cells, columns)) is not None:
-            cells, counts = unfold(cells, name, first_row)
+            cells, counts = unfold(cells, name, columns, first_row)
             rows, columns = owners(np.array(counts, np.int64)), replace(columns, answer=name)
         lines = block.lines and np.array(block.lines)[rows].tolist()
-        return cls(cells, columns, numbers=(rows + first_row).tolist(), lines=lines)
+        classes = block.classes.get(find_column(cells, "label", columns.label) or "")
+        return cls(cells, columns, classes, (rows + first_row).tolist(), lines)
 
     @classmethod
     def from_dataset(cls, dataset: Any, columns: Columns | None = None) -> "Table":
         """From a `datasets.Dataset`, with each `ClassLabel` turned into its name."""
-        cells = dataset.to_dict()
         classes = {n: f.names for n, f in dataset.features.items() if hasattr(f, "names")}
-        for name, names in classes.items():
-            cells[name] = [None if i is None or i < 0 else names[i] for i in cells[name]]
-        table = cls.from_block(Block(cells), columns)
-        return replace(table, classes=classes.get(table.find("label", table.columns.label)))
+        return cls.from_block(Block(dataset.to_dict(), classes=classes), columns)
 
     @classmethod
     def from_frame(cls, frame: Any, columns: Columns | None = None) -> "Table":
@@ -125,16 +125,21 @@ class Table:
             filled = (["" if text is None else text for text in part] for part in parts)
             texts = [self._texts(part, "question") for part in filled]
             questions = [join_question(row) for row in zip(*texts, strict=True)]
-        if questions.count("") > max(1, MAX_BLANK_QUESTIONS * len(questions)):
+        if "" in questions:
             raise ValueError(
-                f"Row {self.place(questions.index(''))} has no question, and nor have many others. "
-                "Every row needs its own: unmerge the cells, and fill the questions down."
+                f"Row {self.place(questions.index(''))} has no question. Every row needs its own: "
+                "if cells are merged, unmerge them and fill the questions down."
             )
         return questions
 
     @cached_property
     def answers(self) -> list[str]:
         answers = self._texts(self.required("answer", self.columns.answer), "answer")
+        if self.columns.answer is None and answers.count("") > max(2, len(answers) / 2):
+            raise ValueError(
+                f"The column {self.find('answer')!r} is mostly blank. Name the one that holds the "
+                "answers with --answer-column."
+            )
         if answers and all(map(_LIST_AS_TEXT.fullmatch, answers)):
             raise ValueError(
                 "The answers are lists that were saved as text. Give each reply a row of its own, "
@@ -205,6 +210,11 @@ class Table:
         for row, value in enumerate(texts):
             if type(value) is str and value.isascii() and len(value) <= MAX_CHARACTERS:
                 continue
+            if isinstance(value, Uncomputed):
+                raise ValueError(
+                    f"The {role} in row {self.place(row)} is a formula with no saved result. Open "
+                    "the workbook in a spreadsheet, and save it again."
+                )
             # A workbook stores a reply such as 42 or 10:30 as a number or a time.
             if isinstance(value, int | float | date | time | timedelta) and value == value:
                 texts[row] = str(value).removesuffix(" 00:00:00")

@@ -14,11 +14,12 @@ import openpyxl
 from defusedxml import DefusedXmlException
 from openpyxl.utils.escape import unescape
 
-from .blocks import TITLE_ROWS, NumberedRow
+from .blocks import TITLE_ROWS, NumberedRow, Uncomputed
 from .columns import Columns
 
 MAX_UNPACKED = 2**31  # bytes
 DIGITS_FORMAT = re.compile(r"(0+)(?:\.(0+))?")  # such as 000 for 007, and 0.0 for 1.0
+REFERENCE = re.compile(r"=(\$?[A-Z]+\$?\d+\b|[\w.]+[(!])")
 
 
 def workbook_rows(
@@ -31,7 +32,7 @@ def workbook_rows(
         with closing(_open(stream, values=False)) as book:
             sheet, header_line = _find_header(book, file, columns, sheet)
             yield from _rows(stream, book[sheet], header_line, file)
-    except (zipfile.BadZipFile, KeyError, ParseError, DefusedXmlException) as error:
+    except (zipfile.BadZipFile, LookupError, ParseError, DefusedXmlException) as error:
         raise ValueError(
             f"{file} is not a whole .xlsx workbook ({error}). If it is an .xls file or has a "
             "password, save it again without one, as .xlsx."
@@ -66,15 +67,14 @@ def _find_header(book: Any, file: str, columns: Columns, name: str | None) -> tu
 
 def _rows(stream: IO[bytes], sheet: Any, header_line: int, file: str) -> Iterator[NumberedRow]:
     # openpyxl gives either the formulas or their results, so these are read only if there are any.
-    results = cache(lambda: enumerate(_open(stream, values=True)[sheet.title].values, start=1))
+    results = cache(lambda: enumerate(_open(stream, values=True)[sheet.title].rows, start=1))
     width = 0
     for line, cells in islice(enumerate(sheet.rows, start=1), header_line - 1, None):
         row = list(map(_value, cells))
         if formulas := [i for i, cell in enumerate(cells) if cell.data_type == "f"]:
             computed = next(values for number, values in results() if number == line)
-            for i in formulas:  # A reply such as "=)" has no result, and stays as it was typed.
-                if computed[i] not in (None, "#NAME?"):
-                    row[i] = computed[i]
+            for i in formulas:
+                row[i] = _result(str(row[i]), computed[i])
         if not width:
             row = ["" if cell is None else str(cell) for cell in row] + [""] * 8  # for side notes
             width = len(row)
@@ -87,6 +87,13 @@ def _rows(stream: IO[bytes], sheet: Any, header_line: int, file: str) -> Iterato
             )
 
 
+def _result(formula: str, saved: Any) -> Any:
+    if saved.value not in (None, "#NAME?") or saved.data_type == "str":
+        return _value(saved)
+    # A reply such as "=)" has no result, and stays as it was typed.
+    return Uncomputed(formula) if saved.value is None and REFERENCE.match(formula) else formula
+
+
 def _value(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, str):
@@ -94,4 +101,6 @@ def _value(cell: Any) -> Any:
     if type(value) in (int, float) and (digits := DIGITS_FORMAT.fullmatch(cell.number_format)):
         shown = f"{value:0{len(digits[0])}.{len(digits[2] or '')}f}"
         return shown if shown != str(value) and float(shown) == value else value
+    if type(value) in (int, float) and cell.number_format.endswith("%"):
+        return f"{100 * value:.13g}%"
     return value

@@ -61,7 +61,9 @@ def write_blocks(blocks: Blocks, path: Path) -> None:
             _write_workbook(blocks, partial)
         else:
             opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-            with opener(partial, "wt", encoding="utf-8", newline="") as file:
+            with opener(
+                partial, "wt", encoding="utf-8", errors="backslashreplace", newline=""
+            ) as file:
                 write = _write_delimited if ending in (".csv", ".tsv") else _write_records
                 write(blocks, file, ending)
 
@@ -92,7 +94,7 @@ def _write_parquet(blocks: Blocks, path: Path) -> None:
 
     def tables() -> Iterator[Any]:
         for cells in blocks():
-            yield pyarrow.table({name: getattr(v, "source", v) for name, v in cells.items()})
+            yield pyarrow.table({name: _one_type(values) for name, values in cells.items()})
 
     try:  # A column's type can show only in a late block.
         schemas = [table.schema for table in tables()]
@@ -102,6 +104,17 @@ def _write_parquet(blocks: Blocks, path: Path) -> None:
                 writer.write_table(table.cast(schema))
     except (pyarrow.ArrowException, OverflowError) as error:
         raise ValueError(f"A column does not fit Parquet ({error}). Write .jsonl.") from None
+
+
+def _one_type(values: list[Any]) -> Any:
+    """A Parquet column. Among numbers or times a blank is null, and other text makes all text."""
+    if hasattr(values, "source"):
+        return values.source
+    if all(isinstance(value, str | None) for value in values):
+        return values
+    if any(isinstance(value, str) and value for value in values):
+        return [None if value is None else str(value) for value in values]
+    return [None if value == "" else value for value in values]
 
 
 def _write_workbook(blocks: Blocks, path: Path) -> None:

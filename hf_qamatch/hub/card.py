@@ -27,11 +27,11 @@ classify({{"text": "a question", "text_pair": "an answer"}}, top_k=None)
 
 The model reads the first {limit} tokens of each text. It judges whether a reply answers the
 question, as its training data did, and not whether the reply is true. That data's terms may apply.
-"""
+{base}"""
 BUNDLED_BASE = (
-    "It started from bgmn-semeval, the model bundled with hf_qamatch. That was trained on "
+    "\nIts weights go back to bgmn-semeval, the model bundled with hf_qamatch. That was trained on "
     "SemEval-2015 and SemEval-2016 Task 3 (Nakov et al. 2015, 2016), whose terms are: free for "
-    "general research use."
+    "general research use.\n"
 )
 
 
@@ -63,6 +63,7 @@ def model_card(config: QAMatchConfig, summary: dict[str, Any] | None) -> str:
         name=name,
         labels=", ".join(as_text(str(label)) for label in (config.id2label or {}).values()),
         training=_training(summary) if summary else "",
+        base=BUNDLED_BASE if config.from_bundled else "",
         limit=config.max_text_length,
     )
 
@@ -70,11 +71,9 @@ def model_card(config: QAMatchConfig, summary: dict[str, Any] | None) -> str:
 def _training(summary: dict[str, Any]) -> str:
     recipe = summary["recipe"]
     facts = [f"Trained with hf_qamatch on {summary['training_pairs']:,} pairs."]
-    if recipe["base"] == "bundled":
-        facts.append(BUNDLED_BASE)
-    elif recipe["base"]:
+    if recipe["base"] not in (None, "bundled"):
         facts.append(f"It started from {as_text(recipe['base'])}, whose data's terms may apply.")
-    else:
+    elif not recipe["base"]:
         facts.append(f"Its tokenizer and word vectors come from {as_text(recipe['vocabulary'])}.")
     if summary["mined_pairs"]:
         facts.append("The data had only good answers, so the bad ones were mined, in dev too.")

@@ -16,6 +16,7 @@ from ..models.tokenizing import backend_of
 SAMPLE = 24  # questions
 SAMPLE_CHARACTERS = 300  # of each
 MIN_WORDS = 6
+TERSE = 8  # words a question
 SHORT = 7  # Letters. Longer words break up in any language, and so tell nothing.
 MOST_PIECES = 3  # No word counts for more, and an unknown one counts for this.
 COMMON_WORDS = 100
@@ -44,16 +45,21 @@ def unreadable(questions: Sequence[str], tokenizer: Any, config: Any) -> str | N
     """Why the model cannot read these questions; or None if it can, or there is too little text."""
     if (usual := config.pieces_per_word) is None:
         return None
-    text = " ".join(sample(questions))
+    text = " ".join(questions := sample(questions))
     words, common = _WORD.findall(text.lower()), set(config.common_words.split())
     if sum(word in common for word in words) >= COMMON_SHARE * len(words):
+        return None
+    # Titles such as "nginx tls cert renew" have no common words either.
+    is_terse = len(words) < TERSE * len(questions)
+    if is_terse and "".join(words).isascii() and config.common_words.isascii():
         return None
     found, count = _pieces_per_word(text, tokenizer)
     if count < MIN_WORDS or found <= usual * (1.2 + 0.6 / sqrt(count)):
         return None
     return (
         f"This model cannot read the questions: it breaks their words into {found:.1f} pieces, "
-        f"against {usual:.1f} in its own language. Train one on your data with `qamatch train`."
+        f"against {usual:.1f} in its own language. Train one on your data with `qamatch train`, "
+        "or pass --any-language (in Python, check_language=False to predict)."
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.nesting import RowNumber
 from ..data.table import Table, normalise
 
 MIN_BODY = 40  # Letters. A shorter body, such as "Thanks in advance", identifies no question.
@@ -20,22 +21,24 @@ def leaked_rows(table: Table, own: Sequence[Table], others: Sequence[Table]) -> 
     leaked = np.zeros(len(table), bool)
     for split in own:
         texts = dict(zip(split.question_keys, split.questions, strict=True))
-        if _numbered_apart(table, texts):
+        same = _same_texts(table, texts)
+        # Each file may count its ids from the start. If too few are shared to tell, both count.
+        if same is None or 2 * sum(same) < len(same):
             others = [*others, split]
-        else:
+        if same is not None and (2 * sum(same) >= len(same) or len(same) < MIN_SHARED_IDS):
             leaked |= np.array([key in texts for key in table.question_keys], bool)
     seen = {key for split in others for text in set(split.questions) for key in _spellings(text)}
     known = {text for text in set(table.questions) if not seen.isdisjoint(_spellings(text))}
     return leaked | np.array([text in known for text in table.questions], bool)
 
 
-def _numbered_apart(table: Table, texts: dict[object, str]) -> bool:
-    """Whether the ids cannot be compared: only one side has any, or each counts from the start."""
+def _same_texts(table: Table, texts: dict[object, str]) -> list[bool] | None:
+    """For each id that both have, whether its text agrees. None if their ids are not comparable."""
     own = dict(zip(table.question_keys, table.questions, strict=True))
-    if any(isinstance(key, str) for key in own) != any(isinstance(key, str) for key in texts):
-        return True
-    same = [normalise(own[key]) == normalise(texts[key]) for key in own.keys() & texts.keys()]
-    return len(same) >= MIN_SHARED_IDS and 2 * sum(same) < len(same)
+    generated = (isinstance(key, RowNumber) for key in table.optional("question_id") or ())
+    if any(generated) or set(map(type, own)) != set(map(type, texts)):
+        return None
+    return [normalise(own[key]) == normalise(texts[key]) for key in own.keys() & texts.keys()]
 
 
 def _spellings(question: str) -> set[str]:

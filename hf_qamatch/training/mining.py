@@ -53,13 +53,17 @@ def with_negatives(table: Table, good: str) -> tuple[Table, int]:
     for answer, questions in asked_for.items():
         for question in questions:
             right_for[question].add(answer)
+    alike = {
+        answer: set().union(*(right_for[q] for q in asked)) for answer, asked in asked_for.items()
+    }
 
     others, random, rows = Generator(table.pairs), Random(0), []
     bad = OPPOSITES.get(good.casefold(), "Bad" if positive_label([good, "Bad"]) else f"not {good}")
     for question, own in rows_of.items():
         if not (positives := [row for row in own if is_good[row]]):
             continue
-        seen = set(right_for[question])
+        # Two questions that share a good answer are one question, so they share all of them.
+        seen = set().union(*(alike[answer] for answer in right_for[question]))
         text, wanted = table.questions[positives[0]], NEGATIVES * len(positives)
         candidates = [table.answers[row] for row in own if not is_good[row]]
         candidates += [reply for row in own for reply in reply_texts(listed[row])]
@@ -69,12 +73,8 @@ def with_negatives(table: Table, good: str) -> tuple[Table, int]:
             candidates += [random.choice(table.answers), related]
         negatives: list[str] = []
         for place, answer in enumerate(candidates):
-            # Two questions that share a good answer are one question, so they share all of them.
             key = normalise(answer)
-            is_right = any(
-                right_for[other] & right_for[question] for other in asked_for.get(key, ())
-            )
-            if key not in seen and not is_right and (place < in_thread or len(negatives) < wanted):
+            if key not in seen and (place < in_thread or len(negatives) < wanted):
                 negatives.append(answer)
                 seen.add(key)
         rows += [
@@ -93,4 +93,6 @@ def _looks_like_labels(values: list[Any]) -> bool:
     names = {
         name for value in values if not isinstance(value, list) and (name := label_name(value))
     }
-    return 2 <= len(names) <= 10 and positive_label(distinct_labels(list(names))) is not None
+    found = distinct_labels(list(names))
+    is_two_way = len(found) == 2 and len(values) >= 10
+    return is_two_way or (2 <= len(found) <= 10 and positive_label(found) is not None)

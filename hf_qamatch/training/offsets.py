@@ -48,12 +48,13 @@ def fit_sharpness(
     positive: int | None,
 ) -> float:
     """The factor on all logits that makes the score, or else all probabilities, best calibrated."""
+    return float(min(SHARPNESSES, key=lambda factor: log_loss(factor * logits, labels, positive)))
 
-    def loss(sharpness: float) -> float:
-        probabilities = softmax(sharpness * logits.astype(np.float64))
-        chances = probabilities[np.arange(len(labels)), labels]
-        if positive is not None:
-            chances = np.where(labels == positive, chances, 1 - probabilities[:, positive])
-        return -np.log(chances + 1e-12).mean()
 
-    return float(min(SHARPNESSES, key=loss))
+def log_loss(logits: NDArray[Any], labels: Ints, positive: int | None) -> float:
+    """Of the `positive` label against the rest, or else of all labels."""
+    probabilities = softmax(logits.astype(np.float64))
+    chances = probabilities[np.arange(len(labels)), labels]
+    if positive is not None:
+        chances = np.where(labels == positive, chances, 1 - probabilities[:, positive])
+    return float(-np.log(chances + 1e-12).mean())

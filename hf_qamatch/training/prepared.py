@@ -42,6 +42,13 @@ def prepare(splits: Splits, recipe: Recipe, extra: Sequence[Splits] = ()) -> Pre
         raise ValueError(f"The data has no train split, only: {', '.join(splits)}.")
     table, dev = splits["train"], splits.get("validation", splits.get("dev"))
     table.pairs  # noqa: B018  # A bad row is reported before anything else.
+    if not len(table):
+        raise ValueError("The training data has a header, but no rows.")
+    names = (
+        table.columns.question or [table.find("question")],
+        table.find("answer", table.columns.answer),
+    )
+    logger.info("Questions: %s; answers: %s", " + ".join(map(str, names[0])), names[1] or "a list")
     good = good_label(table, recipe.all_good)
     if good is not None and recipe.threads:
         raise ValueError("--threads needs labels for all of a thread's replies, good and bad.")
@@ -96,7 +103,7 @@ def _labels(table: Table) -> list[str]:
             f"{found!r:.100}. Is --label-column right?"
         )
     ids = table.label_ids(found)
-    if len(found) > 2 and len(ids) >= 50 and (lone := np.bincount(ids)[ids] == 1).any():
+    if len(ids) >= 50 and (lone := np.bincount(ids)[ids] == 1).any():
         row = int(lone.argmax())
         raise ValueError(
             f"Row {table.place(row)} has the label {table.labels[row]!r}, which no other row has. "

@@ -9,6 +9,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..inference.checkpoint import FILES
+
 SUMMARY = "training.json"  # It is written last, so it marks a finished run.
 STATE = "qamatch_state.pt"  # Likewise for each of Trainer's checkpoints.
 
@@ -26,7 +28,9 @@ class RunFolder:
             summary = json.loads((self.folder / SUMMARY).read_bytes())
         except (OSError, ValueError):
             return None
-        return summary if isinstance(summary, dict) and summary.get("run") == self.run else None
+        is_whole = all((self.folder / name).is_file() for name in FILES)
+        is_own = isinstance(summary, dict) and summary.get("run") == self.run
+        return summary if is_whole and is_own else None
 
     def check(self) -> None:
         """Raise an error unless the folder is new, empty, or this run's own."""

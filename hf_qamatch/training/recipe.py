@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_origin
 
 RECIPES = Path(__file__).parent / "recipes"
-CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map", "both")}
+CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map", "loss")}
 CHOICES["optimizer"] = ("adam", "muon")
 SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial", "ranking", "label_weight")
 FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
@@ -33,6 +33,7 @@ class Recipe:
     gradient_accumulation: int = 1
     optimizer: str = "adam"
     learning_rate: float = 1e-3
+    base_rate: float = 0.1
     l2: float = 0.0
     averaging: float = 0.0
     adversarial: float = 0.0
@@ -71,6 +72,11 @@ class Recipe:
                 raise ValueError(f'Search over {", ".join(SEARCHABLE)} or "model.…", not {key!r}.')
             if not isinstance(values, list) or not values:
                 raise ValueError(f"The search's {key} must be a list of values.")
+
+    @property
+    def rate(self) -> float:
+        """The learning rate that training starts at."""
+        return self.learning_rate * (self.base_rate if self.base else 1)
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with other settings, given under keys such as "seed" and "model.hops"."""

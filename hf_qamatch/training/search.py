@@ -50,7 +50,7 @@ def search(trainer: MatchTrainer, trials: int | None) -> list[dict[str, Any]]:
     trainer.args.save_strategy = SaveStrategy.NO  # A killed search starts again.
     try:
         trainer.hyperparameter_search(
-            hp_space=lambda _: {"learning_rate": trainer.recipe.learning_rate},
+            hp_space=lambda _: {"learning_rate": trainer.recipe.rate},
             compute_objective=record,
             n_trials=min(trials or size, size),
             direction="maximize",

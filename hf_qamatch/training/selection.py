@@ -13,13 +13,12 @@ from ..evaluation.report import Predictions, report
 from ..inference.matcher import Matcher, softmax
 from ..models.batching import PairBatch
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from .offsets import fit_offsets, fit_sharpness
+from .offsets import fit_offsets, fit_sharpness, log_loss
 from .recipe import Recipe
 
 CRITERIA = {
     "labels": ("macro_f1", "accuracy"),
     "map": ("map",),
-    "both": ("macro_f1", "map_answerable"),
 }
 
 
@@ -37,9 +36,12 @@ class Candidate:
     offsets: dict[str, float]  # of a pair alone
     metrics: dict[str, Any]  # on dev, each pair alone
     thread_metrics: dict[str, Any] | None
+    loss: float  # on dev, before offsets, at its best sharpness
 
     @property
     def quality(self) -> float:
+        if self.recipe.select_by == "loss":
+            return -self.loss
         results = filter(None, (self.metrics, self.thread_metrics))
         names = CRITERIA[self.recipe.select_by]
         return float(np.mean([found[name] for found in results for name in names if name in found]))
@@ -54,13 +56,15 @@ def judge(matcher: Matcher, dev: Table, batch: PairBatch, recipe: Recipe, step: 
     if not np.isfinite(logits).all():
         raise DivergedError("Training diverged. Lower the recipe's learning_rate.")
     labels, positive, true = matcher.labels, matcher.positive_label, dev.label_ids(matcher.labels)
+    plain, each_true = np.concatenate(logits), np.tile(true, len(modes))
+    loss = log_loss(fit_sharpness(plain, each_true, None) * plain, each_true, None)
     offsets = np.zeros((len(modes), len(labels)), np.float32)
     if recipe.class_offsets:
         offsets = np.stack([fit_offsets(each, true) for each in logits])
     logits, sharpness = logits + offsets[:, None], 1.0
     if recipe.calibrate:
         scored = None if positive is None else labels.index(positive)
-        sharpness = fit_sharpness(np.concatenate(logits), np.tile(true, len(modes)), scored)
+        sharpness = fit_sharpness(np.concatenate(logits), each_true, scored)
 
     shared = {id(buffer): buffer for buffer in matcher.model.buffers()}  # The frozen word table.
     model = deepcopy(matcher.model, shared).eval()
@@ -72,7 +76,9 @@ def judge(matcher: Matcher, dev: Table, batch: PairBatch, recipe: Recipe, step: 
         for each in logits
     ]
     named = dict(zip(labels, (sharpness * offsets[0]).astype(float).round(4).tolist(), strict=True))
-    return Candidate(model, recipe, step, named, metrics[0], metrics[1] if batch.threads else None)
+    return Candidate(
+        model, recipe, step, named, metrics[0], metrics[1] if batch.threads else None, loss
+    )
 
 
 @torch.no_grad()

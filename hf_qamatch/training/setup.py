@@ -31,7 +31,7 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 CHINESE = "google-bert/bert-base-chinese"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SET_BY_TRAINING = {"format_version", "positive_label", "vocab_size"}
-SET_BY_TRAINING |= {"pieces_per_word", "common_words"}
+SET_BY_TRAINING |= {"pieces_per_word", "common_words", "from_bundled"}
 FREE_OF_BASE = {
     "dropout",
     "embedding_dropout",
@@ -168,13 +168,16 @@ class Start:
         self.vocabulary = vocabulary or new_vocabulary(recipe.vocabulary, config, texts)
         # `truncation=True` trims the longer side first, so each keeps all that the model reads.
         self.vocabulary.tokenizer.model_max_length = 2 * config.max_text_length + 3
+        self.from_bundled = recipe.base == BUNDLED or bool(
+            self.base and self.base.model.config.from_bundled
+        )
         known = "" if self.base is None else self.base.model.config.common_words
         self.language = language_settings(data.train.questions, self.vocabulary.tokenizer, known)
 
     @torch.no_grad()
     def model(self, config: QAMatchConfig, shares: Tensor) -> QAMatchPreTrainedModel:
         """A model to train, which starts from the labels' `shares` [labels]."""
-        config.update(self.language)
+        config.update(self.language | {"from_bundled": self.from_bundled})
         model = new_model(config, self.vocabulary)
         model.classifier.bias.copy_(shares.log())  # The best answer of a model that reads nothing.
         if self.base is None:

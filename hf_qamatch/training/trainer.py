@@ -204,7 +204,7 @@ def _arguments(recipe: Recipe, questions_a_batch: int, output: Path) -> Training
         max_steps=recipe.max_steps or -1,
         per_device_train_batch_size=questions_a_batch,
         gradient_accumulation_steps=recipe.gradient_accumulation,
-        learning_rate=recipe.learning_rate,
+        learning_rate=recipe.rate,
         eval_strategy="epoch",
         logging_strategy="epoch",
         save_strategy="epoch",

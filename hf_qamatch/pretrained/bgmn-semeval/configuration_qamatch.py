@@ -27,6 +27,9 @@ class QAMatchConfig(PreTrainedConfig):
     positive_label: str | None = None
     pieces_per_word: float | None = None  # of the questions that the model was trained on
     common_words: str = ""  # and those questions' commonest words
+    from_bundled: bool = (
+        False  # Its weights go back to the bundled model's, whose terms then apply.
+    )
     pad_token_id: int = 0
     cls_token_id: int | None = 101
     sep_token_id: int | None = 102

@@ -125,4 +125,5 @@ class TextEncoder(WordEncoder):
     ) -> Reading:
         vectors, rows = self.look_up(tokens)
         inputs = self.dropout(vectors)
-        return Reading(*self.recurrence(inputs, rows, lengths), vectors, inputs, rows)
+        states, last = self.recurrence(inputs, rows, lengths)
+        return Reading(states, last, vectors, inputs, rows)

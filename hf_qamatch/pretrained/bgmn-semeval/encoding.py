@@ -2,16 +2,15 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .batching import Ints, PairBatch, blocks
+from .batching import Ints, PairBatch, starts
+from .tokenizing import Tokens, backend_of, flattened, shortened, tokenize
 
 MAX_CHARACTERS = 1_000_000
-TOKENIZER_BATCH = 1_000_000  # Characters a call: bounds the memory of the tokenizer's own records.
 HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
 
 
@@ -56,24 +55,8 @@ def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) ->
                 texts[text] = len(texts)
             indices.append(texts[text])
 
-    backend, distinct = backend_of(tokenizer), list(texts)
-    sizes = np.fromiter(map(len, distinct), np.int64) + 100
-    token_ids = (
-        encoding.ids
-        for block in blocks(sizes, TOKENIZER_BATCH)
-        for encoding in backend.encode_batch_fast(distinct[block], add_special_tokens=False)
-    )
-    return _assemble(token_ids, indices, config)
-
-
-def backend_of(tokenizer: Any) -> Any:
-    """The `tokenizers.Tokenizer` of a transformers tokenizer, or that one itself."""
-    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
-    # It keeps the options of the tokenizer's last call. Each call sets them anew.
-    if backend.truncation or backend.padding:
-        backend.no_truncation()
-        backend.no_padding()
-    return backend
+    tokens, cut = tokenize(list(texts), backend_of(tokenizer), config.max_text_length)
+    return _assemble(tokens, cut, indices, config)
 
 
 def split_pair_encoding(
@@ -99,20 +82,16 @@ def split_pair_encoding(
             if ids[-1:] == [config.sep_token_id]:
                 del ids[-1]
             indices.append(texts.setdefault(tuple(ids), len(texts)))
-    return _assemble(texts, indices, config)
+    limit = config.max_text_length
+    cut = sum(len(ids) > limit for ids in texts)
+    return _assemble(shortened(flattened(texts), limit), cut, indices, config)
 
 
-def _assemble(texts: Iterable[Sequence[int]], indices: list[int], config: Any) -> PairBatch:
-    """Cut each text to the limit on its own. A text with no tokens reads as one padding token."""
-    limit, blank = config.max_text_length, [config.pad_token_id]
-    kept, cut = [], 0
-    for ids in texts:
-        cut += len(ids) > limit
-        kept.append(ids[:limit] or blank)
+def _assemble(texts: Tokens, cut: int, indices: list[int], config: Any) -> PairBatch:
+    """A text with no tokens reads as one padding token."""
+    tokens, lengths = texts
     if cut:
-        warnings.warn(TruncationWarning(cut, limit), stacklevel=4)
-    return PairBatch(
-        tokens=np.fromiter(chain.from_iterable(kept), np.int64),
-        lengths=np.fromiter(map(len, kept), np.int64),
-        pairs=np.array(indices, np.int64).reshape(-1, 2),
-    )
+        warnings.warn(TruncationWarning(cut, config.max_text_length), stacklevel=4)
+    if not lengths.all():
+        tokens = np.insert(tokens, starts(lengths)[lengths == 0], config.pad_token_id)
+    return PairBatch(tokens, np.maximum(lengths, 1), np.array(indices, np.int64).reshape(-1, 2))

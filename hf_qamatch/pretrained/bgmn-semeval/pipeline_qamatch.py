@@ -45,15 +45,36 @@ class QAMatchPipeline(TextClassificationPipeline):
         pairs = map(_as_pair, inputs)
         model: Any = self.model
         while window := list(islice(pairs, WINDOW)):
-            if tokenizer_options.keys() <= {"truncation", "padding"}:
-                logits = model.infer(encode_pairs(window, self.tokenizer, model.config))
-                outputs: Iterable[Any] = (
-                    {"logits": row} for row in torch.from_numpy(logits).unsqueeze(1)
-                )
-            else:  # Options such as `max_length` change the tokens, so they go to the tokenizer.
-                texts = ({"text": question, "text_pair": answer} for question, answer in window)
-                outputs = (self.forward(self.preprocess(t, **tokenizer_options)) for t in texts)
-            yield from (self.postprocess(output, **postprocess_params) for output in outputs)
+            if not tokenizer_options.keys() <= {"truncation", "padding"}:
+                # Options such as `max_length` change the tokens, so they go to the tokenizer.
+                for question, answer in window:
+                    tokens = self.preprocess(
+                        {"text": question, "text_pair": answer}, **tokenizer_options
+                    )
+                    yield self.postprocess(self.forward(tokens), **postprocess_params)
+                continue
+            logits = torch.from_numpy(
+                model.infer(encode_pairs(window, self.tokenizer, model.config))
+            )
+            yield from self._results(logits, postprocess_params)
+
+    def _results(self, logits: torch.Tensor, options: dict[str, Any]) -> Iterable[Any]:
+        """What `postprocess` gives for each row of logits [pairs, labels], only faster."""
+        config: Any = self.model.config
+        is_softmax = config.problem_type in (None, "single_label_classification")
+        if not is_softmax or logits.shape[1] == 1 or "function_to_apply" in options:
+            return (self.postprocess({"logits": row}, **options) for row in logits.unsqueeze(1))
+        scores, labels = logits.softmax(dim=1).sort(dim=1, descending=True, stable=True)
+        top_k, names = options.get("top_k", 1), config.id2label
+        results = [
+            [{"label": names[label], "score": score} for label, score in zip(*row, strict=True)]
+            for row in zip(labels[:, :top_k].tolist(), scores[:, :top_k].tolist(), strict=True)
+        ]
+        return (
+            [found[0] for found in results]
+            if top_k == 1 and options.get("_legacy", True)
+            else results
+        )
 
 
 def _as_pair(item: Any) -> tuple[str, str]:
