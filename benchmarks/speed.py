@@ -73,14 +73,18 @@ def other_processes(bulk: Calls) -> dict[str, Measure]:
 
     tens = [thread for thread in threads_of(pairs) if len(thread) == 10][:HTTP_THREADS]
 
-    def http() -> float:
-        with commands.server("torch") as port:
+    def http(backend: str) -> float:
+        with commands.server(backend) as port:
             commands.load(port, threads_of(pairs)[:50])
             start = time.perf_counter()
             commands.load(port, tens)
             return 10 * len(tens) / (time.perf_counter() - start)
 
-    return {"qamatch predict": predict, "HTTP, 16 clients": http}
+    return {
+        "qamatch predict": predict,
+        "HTTP": partial(http, "torch"),
+        "HTTP, ONNX": partial(http, "onnx"),
+    }
 
 
 def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from hf_qamatch import Matcher
 from hf_qamatch.data import load_splits
+from hf_qamatch.inference.readability import unreadable
 
 Pairs = list[tuple[str, str]]
 Calls = list[Pairs]
@@ -40,6 +42,8 @@ def thinned(calls: Calls, pairs: int) -> Calls:
 
 def workloads(corpora: Path) -> dict[str, Calls]:
     threads = corpus_threads(corpora / "semeval2015", corpora / "semeval2016")
+    model = Matcher.from_pretrained(backend="onnx").model  # One thread is in Tamil, and is refused.
+    threads = [t for t in threads if not unreadable([t[0][0]], model.tokenizer, model.config)]
     lone = list({thread[0][1]: thread[0] for thread in threads}.values())
     long = [" ".join(answer for _, answer in thread) for thread in threads]
     long = [text[:4000] for text in long if len(text) > 2000]

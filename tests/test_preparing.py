@@ -164,6 +164,7 @@ def test_other_languages_get_their_own_table_and_no_score(encoder, samples):
         "Can I take ibuprofen with acetaminophen and levothyroxine?",
         "https://example.com/qwxz/zzyq?jk=vbn&qq=xkcd gives err_ssl_cfg foo.bar() x86_64",
         "Wieso?",
+        "Anyone ever tried pumkin jiuce???\nAnyone ever tried pumkin jiuce???",
         "kubectl nginx ingress tls cert renew fails",
     ],
 )

@@ -50,7 +50,9 @@ def test_training(tmp_path, encoder, monkeypatch):
     assert main(["train", *common, "--output=one", "--set=batch_size=12"]) == 0
     summary = json.loads(launch("train.py", *common, "--output=two", "--set=batch_size=6"))
     assert summary["history"][-1]["step"] == 16
-    weights = (Matcher.from_pretrained(name).model.state_dict() for name in ("one", "two"))
+    weights = [Matcher.from_pretrained(name).model.state_dict() for name in ("one", "two")]
+    for each in weights:  # A cosine ignores this scale, so Adam moves it by rounding errors alone.
+        each["signals.overlap.importance.bias"][0] = 0
     torch.testing.assert_close(*weights, atol=1e-3, rtol=0)
 
 

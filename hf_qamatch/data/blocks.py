@@ -8,7 +8,7 @@ from typing import Any
 Cells = dict[str, list[Any]]  # each column's values, by its name
 NumberedRow = tuple[int, Sequence[Any]]  # the line that it starts on, and its cells
 
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 16_384
 BLOCK_CHARACTERS = 16_000_000
 TITLE_ROWS = 20  # The header is looked for in this many rows.
 

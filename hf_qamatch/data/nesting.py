@@ -51,8 +51,8 @@ def unfold(cells: Cells, name: str, columns: Columns, first_row: int) -> tuple[C
     if asker := _first_of(pairs, "author", AUTHOR_KEYS):  # The row's own author is who asked.
         pairs.setdefault("question_author", pairs.pop(asker))
     if in_objects:
-        named = [find_column(pairs, "question", each) for each in columns.question or [None]]
-        own = {name, *named, find_column(pairs, "question_id")}
+        own = {name, find_column(pairs, "question"), find_column(pairs, "question_id")}
+        own |= {find_column(pairs, "question", each) for each in columns.question}
         pairs |= _reply_fields(pairs.pop(name), name, own)
     if find_column(pairs, "question_id") is None:  # A row is a thread.
         numbers = (RowNumber(f"row {row}") for row in range(first_row, first_row + len(counts)))
@@ -74,7 +74,7 @@ def _reply_fields(replies: list[Any], name: str, taken: Collection[str | None]) 
     if (text := _first_of(keys or ["text"], "answer", (None, *TEXT_KEYS))) is None:
         raise ValueError(f"The replies have no text: name one of their keys {[*keys]} 'answer'.")
     records = [reply if isinstance(reply, dict) else {text: reply} for reply in replies]
-    inner = find_column(keys, "replies")
+    inner = find_column(keys, "replies") or ""
     if any(isinstance(found := record.get(inner), list) and found for record in records):
         raise ValueError(f"Some replies have {inner!r} of their own. Put them all in one list.")
     names = {key: f"reply {key}" if key in taken else key for key in keys}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,12 +13,12 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from ..models.batching import TABLE_KEY, PairBatch
+from ..models.batching import TABLE_KEY, Ints, PairBatch
 from ..models.clauses import split_clauses
 from .checkpoint import GRAPH_FILES
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
-CHUNK_TOKENS = 4096  # The graphs pad, so they do best on few texts of like length.
+CHUNK_TOKENS = 2048  # The graphs pad, so they do best on few texts of like length.
 
 
 def fingerprint(folder: Path) -> str:
@@ -39,7 +40,7 @@ class Graph:
         if not path.is_file():
             raise FileNotFoundError(f"The checkpoint has no ONNX graph. {advice}")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+        options.intra_op_num_threads = 1  # Its ops are too small to share; chunks run side by side.
         options.enable_mem_pattern = False  # No two calls have the same shapes.
         try:
             self.session = onnxruntime.InferenceSession(
@@ -62,6 +63,7 @@ class OnnxModel:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.workers = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
         try:
             source = fingerprint(folder)
             self.config = SimpleNamespace(**json.loads((folder / "config.json").read_bytes()))
@@ -79,10 +81,18 @@ class OnnxModel:
         """Logits [pairs, labels]."""
         labels = len(self.config.id2label)
         outputs = np.empty((len(batch), labels + self.config.thread_size), np.float32)
-        for rows in (chunks := batch.chunks(CHUNK_TOKENS)):
+        chunks = batch.chunks(CHUNK_TOKENS)
+
+        def score(rows: Ints) -> None:
             chunk = batch if len(chunks) == 1 else batch.select(rows)
             plan = split_clauses(chunk, self.config) if self.config.model_type == "omm" else chunk
             outputs[rows] = self.pairs(plan, table=self.table)
+
+        if len(chunks) == 1:
+            score(chunks[0])
+        else:
+            with ThreadPoolExecutor(self.workers) as pool:
+                list(pool.map(score, chunks))
         if (threads := batch.threads) is not None:
             summaries = outputs[threads.rows, labels:]
             outputs[threads.rows, :labels] += self.threads(threads, summaries=summaries)

@@ -64,7 +64,7 @@ def unreadable(questions: Sequence[str], tokenizer: Any, config: Any) -> str | N
 
 
 def _pieces_per_word(text: str, tokenizer: Any) -> tuple[float, int]:
-    """The mean over short words that are not names, and how many there were."""
+    """The mean over short words that are not names, and how many different ones there were."""
     words = [
         word[:SHORT]
         for word in _WORD.findall(_LINK_OR_CODE.sub(" ", text))
@@ -76,4 +76,4 @@ def _pieces_per_word(text: str, tokenizer: Any) -> tuple[float, int]:
     for word, token in zip(encoding.word_ids, encoding.ids, strict=True):
         pieces[word] += MOST_PIECES if backend.id_to_token(token) in ("[UNK]", "<unk>") else 1
     total = sum(min(count, MOST_PIECES) for count in pieces.values())
-    return total / max(len(pieces), 1), len(pieces)
+    return total / max(len(pieces), 1), len(set(words))

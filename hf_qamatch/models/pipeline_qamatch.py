@@ -9,7 +9,7 @@ from transformers import TextClassificationPipeline
 
 from .encoding import encode_pairs
 
-WINDOW = 8192  # Pairs that are read from the input, sorted and scored together.
+WINDOW = 16_384  # Pairs that are read from the input, sorted and scored together.
 
 
 class QAMatchPipeline(TextClassificationPipeline):

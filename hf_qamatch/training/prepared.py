@@ -44,11 +44,9 @@ def prepare(splits: Splits, recipe: Recipe, extra: Sequence[Splits] = ()) -> Pre
     table.pairs  # noqa: B018  # A bad row is reported before anything else.
     if not len(table):
         raise ValueError("The training data has a header, but no rows.")
-    names = (
-        table.columns.question or [table.find("question")],
-        table.find("answer", table.columns.answer),
-    )
-    logger.info("Questions: %s; answers: %s", " + ".join(map(str, names[0])), names[1] or "a list")
+    questions = " + ".join(table.columns.question) or table.find("question")
+    answers = table.find("answer", table.columns.answer) or table.find("replies")
+    logger.info("Columns: %s for the questions, %s for the answers", questions, answers)
     good = good_label(table, recipe.all_good)
     if good is not None and recipe.threads:
         raise ValueError("--threads needs labels for all of a thread's replies, good and bad.")

@@ -45,7 +45,7 @@ class BiRNN(nn.Module):
     ) -> Encoded:
         sequences = Segments(lengths)
         if exporting():
-            states = self.padded(take(inputs, as_index(rows)[sequences.grid]), sequences)
+            states = self.padded(inputs, as_index(rows), sequences)
         else:
             run = self.scan if inputs.device.type == "cpu" else self.native
             states = run(inputs, np.asarray(rows), ScanOrder.of(np.asarray(lengths)))
@@ -77,12 +77,27 @@ class BiRNN(nn.Module):
         packed = PackedSequence(take(inputs, order.arrange(rows)[0]), torch.from_numpy(order.sizes))
         return take(self.rnn(packed)[0].data, order.slots[0])
 
-    def padded(self, inputs: Tensor, sequences: Segments) -> Tensor:
-        """For `inputs` [sequences, longest, input_size], in a form that exports as one op."""
-        packed = pack_padded_sequence(
-            inputs.transpose(0, 1), sequences.lengths, enforce_sorted=False
-        )
-        return sequences.unpadded(pad_packed_sequence(self.rnn(packed)[0])[0].transpose(0, 1))
+    def padded(self, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
+        """ONNX's own op, which pads. So it runs twice: on the long sequences, and on the short."""
+        lengths, order = sequences.lengths.sort(descending=True)
+        count, ranks = lengths.shape[0], torch.arange(lengths.shape[0])
+        shorter = torch.cat([lengths[1:], lengths[:1]])
+        long = ((ranks + 1) * lengths[0] + (count - 1 - ranks) * shorter).argmin() + 1
+        short = (count - long).clamp_min(1)  # A single sequence is in both groups.
+        parts = []
+        for group in (slice(0, long), slice(count - short, None)):
+            own = lengths[group]
+            steps = torch.minimum(torch.arange(own[0])[:, None], own - 1)  # type: ignore[call-overload]
+            words = take(inputs, rows[sequences.starts[order[group]] + steps])
+            parts.append(pad_packed_sequence(self.rnn(pack_padded_sequence(words, own))[0])[0])
+
+        # Each part is [steps, its sequences, 2 * hidden].
+        rank = order.argsort()
+        first = torch.where(rank < long, rank, rank + long * (lengths[0] - 1))
+        stride = torch.where(rank < long, long, short)
+        slots = sequences.spread(first - sequences.starts * stride)
+        slots = slots + torch.arange(rows.shape[0]) * sequences.spread(stride)
+        return take(torch.cat([part.flatten(0, 1) for part in parts]), slots)
 
 
 class WordTable(nn.Module):

@@ -82,9 +82,7 @@ def split_pair_encoding(
             if ids[-1:] == [config.sep_token_id]:
                 del ids[-1]
             indices.append(texts.setdefault(tuple(ids), len(texts)))
-    limit = config.max_text_length
-    cut = sum(len(ids) > limit for ids in texts)
-    return _assemble(shortened(flattened(texts), limit), cut, indices, config)
+    return _assemble(*shortened(flattened(texts), config.max_text_length), indices, config)
 
 
 def _assemble(texts: Tokens, cut: int, indices: list[int], config: Any) -> PairBatch:

@@ -9,7 +9,7 @@ from .batching import PairBatch
 from .configuration_bgmn import BGMNConfig
 from .encoder import Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
-from .segments import Segments, as_index, take
+from .segments import Segments, as_index, exporting, take
 from .signals import PairSignals
 
 BLOCK_VALUES = 1 << 20  # Attention works on this many values at once, to stay in the CPU's cache.
@@ -47,7 +47,7 @@ class GatedMemory(nn.Module):
         for block in texts.blocks(targets, BLOCK_VALUES // self.key.out_features):
             items, words = texts.select(targets[block])
             summary, memory = take(read.last, readers[block]), take(read.last, targets[block])
-            memory, hops = self.read(summary, memory, take(read.states, items), words)
+            memory, hops = self.read(summary, memory, read.states, items, words)
             memories.append(memory)
             if output_attentions:
                 weights.append(torch.stack(hops, dim=1))
@@ -59,18 +59,24 @@ class GatedMemory(nn.Module):
         self,
         summary: Tensor,  # [pairs, 2 * hidden]
         memory: Tensor,  # [pairs, 2 * hidden]
-        states: Tensor,  # [tokens, 2 * hidden]
+        states: Tensor,  # [tokens of the batch, 2 * hidden]
+        items: Tensor,  # [tokens]: those that are attended to
         words: Segments,
     ) -> tuple[Tensor, list[Tensor]]:  # [pairs, 2 * hidden], and [tokens] for each hop
         # tanh(x) is 2 * sigmoid(2x) - 1, which is far faster, and the softmax ignores the -1.
-        keys, score, hops = states @ (2 * self.key.weight.T), 2 * self.score.weight[0], []
+        key, score, hops = 2 * self.key.weight.T, 2 * self.score.weight[0], []
+        if exporting():
+            keys = take(states, items) @ key
+        else:  # A question's keys serve all of its replies.
+            distinct, rows = items.unique(return_inverse=True)
+            keys = take(take(states, distinct) @ key, rows)
         for _ in range(self.hops):
             relevance = torch.cat([summary, memory], dim=1)
             if self.gate is not None:
                 relevance = self.gate(relevance).sigmoid() * relevance  # equation 3
             mixed = words.spread(2 * self.query(relevance)).add_(keys).sigmoid_()  # equation 4: n
             hops.append(words.softmax(mixed @ score))  # equation 4: s
-            evidence = words.weighted_sum(states, hops[-1])  # equation 4: e
+            evidence = words.weighted_sum(states, hops[-1], items)  # equation 4: e
             memory = self.update(torch.cat([evidence, relevance], dim=1)).relu()  # equation 5
         return memory, hops
 

@@ -12,7 +12,7 @@ Index = Ints | Tensor  # Planning stays on the CPU, so that a GPU never has to b
 
 
 def exporting() -> bool:
-    """Whether a graph is being traced. ONNX Runtime is slow to scatter, so it gets padded forms."""
+    """Whether a graph is being traced. ONNX Runtime is slow to scatter, so it gets dense forms."""
     return torch.jit.is_tracing()
 
 
@@ -48,6 +48,11 @@ class Segments:
         """[segments, longest]: each segment's items, filled up with its last one."""
         return self.starts[:, None] + self.inside.long().cumsum(1) - 1
 
+    @cached_property
+    def members(self) -> Tensor:
+        """[segments, items]: one where the item is in the segment."""
+        return (torch.arange(self.lengths.shape[0])[:, None] == self.owners).float()
+
     def select(self, chosen: Tensor) -> tuple[Tensor, "Segments"]:
         """The items of the chosen segments, end to end, and their segments."""
         selected = Segments(take(self.lengths, chosen))
@@ -64,7 +69,7 @@ class Segments:
 
     def sum(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
-        return self.padded(values).sum(dim=1) if exporting() else self._bags(values, "sum")
+        return self.members @ values if exporting() else self._bags(values, "sum")
 
     def mean(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
@@ -87,8 +92,7 @@ class Segments:
         rows: Tensor | None = None,  # [items]: each item's row of the values
     ) -> Tensor:  # [segments, width]
         if exporting():
-            grid = self.grid if rows is None else rows[self.grid]
-            return (self.padded(weights[:, None]).transpose(1, 2) @ take(values, grid))[:, 0]
+            return (self.members * weights) @ (values if rows is None else take(values, rows))
         return self._bags(values, "sum", weights.to(values.dtype), rows)
 
     def padded(self, values: Tensor) -> Tensor:

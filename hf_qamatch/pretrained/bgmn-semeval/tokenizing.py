@@ -35,23 +35,22 @@ def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
 
 def tokenize(texts: list[str], backend: Any, limit: int) -> tuple[Tokens, int]:
     """The texts' first `limit` tokens, and how many texts had more."""
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    in_bulk = sizes.sum() > BULK and _splits_at_spaces(backend)
-    parts, cut = [(sizes[:0], sizes[:0])], 0
-    for block in blocks(sizes + 100, BLOCK):
-        tokens, lengths = (_word_by_word if in_bulk else _whole)(texts[block], backend)
-        parts.append(shortened((tokens, lengths), limit))
-        cut += int((lengths > limit).sum())
+    if sum(map(len, texts)) <= BULK:
+        return shortened(_whole(texts, backend), limit)
+    way = _word_by_word if _splits_at_spaces(backend) else _whole
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
+    done = (shortened(way(texts[block], backend), limit) for block in blocks(sizes, BLOCK))
+    parts, cuts = zip(*done, strict=True)
     tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return (tokens, lengths), cut
+    return (tokens, lengths), sum(cuts)
 
 
-def shortened(texts: Tokens, limit: int) -> Tokens:
+def shortened(texts: Tokens, limit: int) -> tuple[Tokens, int]:
     tokens, lengths = texts
-    if lengths.max(initial=0) <= limit:
-        return texts
+    if not (cut := np.count_nonzero(lengths > limit)):
+        return texts, 0
     places = np.arange(len(tokens)) - starts(lengths).repeat(lengths)
-    return tokens[places < limit], np.minimum(lengths, limit)
+    return (tokens[places < limit], np.minimum(lengths, limit)), int(cut)
 
 
 def _whole(texts: list[str], backend: Any) -> Tokens:
