@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from peers import MINILM
 
 from hf_qamatch.data import Table
 from hf_qamatch.models.encoder import BiRNN
@@ -18,11 +19,10 @@ from hf_qamatch.training.prepared import prepare
 from hf_qamatch.training.setup import Start, settled
 from hf_qamatch.training.trainer import MatchTrainer
 
-PEER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-OUR_PAIRS = 4000
+OUR_PAIRS, PEER_PAIRS = 4000, 320
 
 
-def epochs(table: Table, peer_pairs: int = 320) -> dict[str, Callable[[], float]]:
+def epochs(table: Table) -> dict[str, Callable[[], float]]:
     recipe = load_recipe("bgmn", {"epochs": 1, "adversarial": 0.0})
     train, dev = (table.select(np.arange(*rows)) for rows in ([100, 100 + OUR_PAIRS], [60]))
     data = prepare({"train": train, "validation": dev}, recipe)
@@ -40,9 +40,9 @@ def epochs(table: Table, peer_pairs: int = 320) -> dict[str, Callable[[], float]
             return ours()
 
     def peer() -> float:
-        some = data.train.select(np.arange(peer_pairs) * (len(data.train) // peer_pairs))
-        encoder, began = CrossEncoder(PEER, data.labels), time.perf_counter()
+        some = data.train.select(np.arange(PEER_PAIRS) * (len(data.train) // PEER_PAIRS))
+        encoder, began = CrossEncoder(MINILM, data.labels), time.perf_counter()
         list(encoder.fine_tune(some.pairs, some.label_ids(data.labels), 1, 5e-5))
-        return peer_pairs / (time.perf_counter() - began)
+        return PEER_PAIRS / (time.perf_counter() - began)
 
     return {"Bundled architecture": ours, "The same on packed nn.GRU": packed, "MiniLM": peer}

@@ -12,6 +12,7 @@ from .modeling_qamatch import QAMatchPreTrainedModel
 from .segments import Segments, as_index, exporting, take
 from .signals import PairSignals
 
+CHUNK_STATES = 6_000_000  # A wide model gets smaller chunks: fresh memory is slow.
 BLOCK_VALUES = 1 << 20  # Attention works on this many values at once, to stay in the CPU's cache.
 
 
@@ -86,6 +87,7 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
 
     def __init__(self, config: BGMNConfig) -> None:
         super().__init__(config)
+        self.chunk_tokens = min(self.chunk_tokens, CHUNK_STATES // config.hidden_size)
         self.encoder = TextEncoder(config)
         self.question_memory = (
             None if config.direction == "question_to_answer" else GatedMemory(config)

@@ -46,6 +46,7 @@ class AttentionPool(nn.Module):
 
 class OMMForSequenceClassification(QAMatchPreTrainedModel):
     config: OMMConfig
+    chunk_tokens = 32_768  # The question is matched again with each clause.
 
     def __init__(self, config: OMMConfig) -> None:
         super().__init__(config)
