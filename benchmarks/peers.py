@@ -117,6 +117,7 @@ class Peer:
         """The settings that are fastest on these calls, and a system that has them."""
 
         def seconds(settings: dict[str, Any]) -> float:
+            time.sleep(0.05)  # The last setting's threads stop spinning.
             start = time.perf_counter()
             for pairs in calls:
                 self.predict(pairs, **settings)
@@ -124,5 +125,6 @@ class Peer:
 
         sizes = [size for size in BATCH_SIZES if size < 2 * max(map(len, calls))]
         tries = [{"batch_size": n, "side_by_side": flag} for flag in (False, True) for n in sizes]
-        best: Any = min(sorted(tries, key=seconds)[:3], key=seconds)
+        finalists = sorted(tries, key=seconds)[:6]
+        best: Any = min(finalists, key=lambda settings: min(seconds(settings) for _ in range(3)))
         return partial(self.predict, **best), best

@@ -27,7 +27,7 @@ from workloads import BULK, THREAD, Calls, System, thinned, threads_of, workload
 
 from hf_qamatch.data import load_splits
 
-# A slow system gets an even sample of a workload: about this many pairs, and a quarter to tune on.
+# A slow system gets an even sample of a workload: about this many pairs, and an eighth to tune on.
 PAIRS = {"TinyBERT int8": 4000, "MiniLM int8": 300, "AutoModel": 3000, "BGMN, paper size": 6000}
 PAIRS |= {"OMM": 8000, "OMM, ONNX": 8000, "Matcher, ONNX": 6000}
 HTTP_THREADS = 1000

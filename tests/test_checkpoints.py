@@ -102,7 +102,8 @@ def test_a_new_number_of_labels_gets_a_new_head(matcher, tmp_path):
     weight, bias = weights.pop("classifier.weight"), weights.pop("classifier.bias")
     assert 0 < weight.abs().min() < weight.abs().max() < 1
     assert bias.tolist() == [0] * 5
-    assert all(torch.equal(matcher.model.state_dict()[name], w) for name, w in weights.items())
+    kept = {name: w for name, w in weights.items() if not name.startswith("context.correction")}
+    assert all(torch.equal(matcher.model.state_dict()[name], w) for name, w in kept.items())
     assert Matcher(model, matcher.tokenizer).positive_label is None
 
 

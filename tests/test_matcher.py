@@ -51,8 +51,8 @@ def test_only_text_is_scored(matcher, value):
     [
         (lambda m: m.predict(("ok", "no")), TypeError, r"must be \(question, answer\)"),
         (lambda m: m.predict([{"a": 1, "b": 2}]), TypeError, r"must be \(question, answer\)"),
-        (lambda m: m.rank("visa?", "one answer"), TypeError, "list of texts"),
-        (lambda m: m.rank("visa?", None), TypeError, "list of texts"),
+        (lambda m: m.rank("visa?", "one answer"), TypeError, "must be a list"),
+        (lambda m: m.rank("visa?", None), TypeError, "must be a list"),
         (lambda m: m.rank("visa?", ["a"], -1), ValueError, "top_k"),
         (lambda m: m.rank("visa?", ["\ud83d"]), ValueError, "not valid Unicode"),
         (lambda m: m.rank("visa?", ["a" * (MAX_CHARACTERS + 1)]), ValueError, "the limit is"),

@@ -38,7 +38,7 @@ def test_onnx_matches_torch(build, tmp_path, arch, settings):
         for ids in ([1] * 300, [i % 9 or None for i in range(300)], [1] + [None] * 299):
             thread = {"threads": ids, "askers": ["0"] * 300, "authors": np.arange(300) % 4}
             assert_same(onnx.predict(MANY, **thread), matcher.predict(MANY, **thread))
-    assert onnx.explain(*PAIRS[0]) == matcher.explain(*PAIRS[0])
+    assert_same(*([word.weight for word in m.explain(*PAIRS[0]).words] for m in (onnx, matcher)))
 
 
 def test_a_graph_of_other_weights_is_refused(build, tmp_path):

@@ -10,7 +10,7 @@ from nltk.tokenize import NLTKWordTokenizer
 from tokenizers import Tokenizer
 
 from hf_qamatch import Matcher
-from hf_qamatch.training.setup import CHINESE, ENGLISH, choose_encoder
+from hf_qamatch.training.setup import CHINESE, ENGLISH, MULTILINGUAL, choose_encoder
 from hf_qamatch.vocabulary import (
     vocabulary_from_chinese,
     vocabulary_from_encoder,
@@ -68,10 +68,10 @@ def test_a_table_cannot_be_widened(encoder):
 
 
 def test_the_encoder_follows_the_script():
-    assert choose_encoder(["where is 北京?", "hello"]) == ENGLISH
-    assert choose_encoder(["iPhone 可以用吗", "毛坯吗？"]) == CHINESE
-    with pytest.raises(ValueError, match="--vocabulary"):
-        choose_encoder(["Где банк?"])
+    english = Matcher.from_pretrained()
+    assert choose_encoder(["where is 北京?", "hello"], english) == ENGLISH
+    assert choose_encoder(["iPhone 可以用吗", "毛坯吗？"], english) == CHINESE
+    assert choose_encoder(["Где банк?"], english) == MULTILINGUAL
 
 
 @pytest.mark.parametrize(

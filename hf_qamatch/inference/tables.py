@@ -5,6 +5,7 @@ Only the probabilities stay in memory, at four bytes for each label of a pair.
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -55,18 +56,25 @@ def score_tables(
     """
     if threads:
         matcher.check_threads()
-    done, total = [], 0
-    for number, work in enumerate(_by_thread(tables) if threads else _by_pair(tables)):
-        if number == 0:  # A stretch in another language later on must not lose the whole run.
-            matcher.check_language([question for question, _ in work.pairs])
-        if number % share[1] == share[0]:
-            done.append(
-                (work.rows, matcher.predict(work.pairs, **work.thread, check_language=False))
-            )
-        total += len(work.rows)
-        progress(len(work.rows))
+
+    def score(work: Work) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        return work.rows, matcher.predict(work.pairs, **work.thread, check_language=False)
+
+    # Two pieces are under way at once, so that one is read and tokenized while the other is scored.
+    jobs: list[Future[Any]] = []
+    total = 0
+    with ThreadPoolExecutor(2) as pool:
+        for number, work in enumerate(_by_thread(tables) if threads else _by_pair(tables)):
+            if number == 0:  # A stretch in another language later on must not lose the whole run.
+                matcher.check_language([question for question, _ in work.pairs])
+            if number % share[1] == share[0]:
+                jobs.append(pool.submit(score, work))
+                if len(jobs) > 1:
+                    jobs[-2].result()
+            total += len(work.rows)
+            progress(len(work.rows))
     probabilities = np.zeros((total, len(matcher.labels)), np.float32)
-    for rows, values in done:
+    for rows, values in (job.result() for job in jobs):
         probabilities[rows] = values
     return probabilities
 

@@ -26,7 +26,7 @@ def weighted_cosines(
             squares.to(torch.promote_types(squares.dtype, torch.float32)).clamp_min(EPSILON).rsqrt()
         )
 
-    dots = (take(left, left_rows) * take(right, right_rows)) @ squared
+    dots = take(left, left_rows).mul_(take(right, right_rows)) @ squared
     scale = take(inverse_norm(left), left_rows) * take(inverse_norm(right), right_rows)
     return (dots * scale).to(dots.dtype)
 

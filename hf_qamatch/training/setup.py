@@ -70,6 +70,8 @@ def choose_encoder(questions: Sequence[str], english: Matcher) -> str:
     chinese, kana = (len(re.findall(f"[{script}]", text)) for script in (HAN, "\u3040-\u30ff"))
     if 4 * chinese > sum(map(str.isalpha, text)) and 10 * kana < chinese:
         return CHINESE  # A character says about three letters.
+    if 2 * len(re.findall("[A-Za-z]", text)) < sum(map(str.isalpha, text)):
+        return MULTILINGUAL
     is_foreign = unreadable(questions, english.tokenizer, english.model.config)
     return MULTILINGUAL if is_foreign else ENGLISH
 

@@ -11,6 +11,7 @@ from .batching import Ints, PairBatch, starts
 from .tokenizing import Tokens, backend_of, flattened, shortened, tokenize
 
 MAX_CHARACTERS = 1_000_000
+PAIR_TYPES = (tuple, list, np.ndarray)
 HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
 
 
@@ -47,13 +48,15 @@ def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) ->
     texts: dict[str, int] = {}
     indices = []
     for row, pair in enumerate(pairs):
-        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
+        if not isinstance(pair, PAIR_TYPES) or len(pair) != 2:
             raise TypeError(f"Pair {row} must be (question, answer), not {pair!r:.60}.")
-        for side, text in zip(("question", "answer"), pair, strict=True):
-            if not isinstance(text, str) or text not in texts:
-                check_text(text, f"The {side} of pair {row}")
-                texts[text] = len(texts)
-            indices.append(texts[text])
+        for side in (0, 1):
+            text = pair[side]
+            if type(text) is not str or (index := texts.get(text)) is None:
+                if type(text) is not str or not text.isascii() or len(text) > MAX_CHARACTERS:
+                    check_text(text, f"The {'answer' if side else 'question'} of pair {row}")
+                index = texts.setdefault(text, len(texts))
+            indices.append(index)
 
     tokens, cut = tokenize(list(texts), backend_of(tokenizer), config.max_text_length)
     return _assemble(tokens, cut, indices, config)
