@@ -22,7 +22,7 @@ benchmark: .venv/.benchmarks
 bundled: .venv/.base
 	$(BIN)/python scripts/bundle.py train
 
-# After a change in hf_qamatch/models/: the bundled checkpoint carries a copy of that code.
+# After a change in hf_qamatch/models/: the bundled checkpoint carries that code, and its graphs.
 bundled-code: .venv/.base
 	$(BIN)/python scripts/bundle.py code
 
