@@ -5,10 +5,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-from pages import filled, spread, table
+from pages import filled, spread
 
 from hf_qamatch.data import CORPORA
 from hf_qamatch.evaluation.significance import mean_and_spread, t_test
+from hf_qamatch.evaluation.tables import markdown_table
 
 Runs = list[dict[str, Any]]  # one row's results, by seed
 METRICS = ("macro_f1", "accuracy")
@@ -117,7 +118,7 @@ def _main_table(experiment: dict[str, Any], results: dict[str, Runs]) -> str:
         "Rate",
     ]
     header = [name for name in order if any(row.get(name) for row in rows)]
-    return table(header, ([row.get(name, "") for name in header] for row in rows))
+    return markdown_table(header, ([row.get(name, "") for name in header] for row in rows))
 
 
 def _class_figures(runs: Runs, label: str) -> list[str]:
@@ -139,7 +140,9 @@ def _class_table(experiment: dict[str, Any], results: dict[str, Runs]) -> str:
         ]
         for row in done
     )
-    return table(["Model", *(f"{label}: P / R / F" for label in labels), "Paper: each F"], rows)
+    return markdown_table(
+        ["Model", *(f"{label}: P / R / F" for label in labels), "Paper: each F"], rows
+    )
 
 
 def _card(name: str, experiment: dict[str, Any], runs: Runs) -> str:
@@ -161,6 +164,6 @@ def _card(name: str, experiment: dict[str, Any], runs: Runs) -> str:
         vocabulary=first["recipe"]["vocabulary"],
         rate=first["recipe"]["learning_rate"],
         seeds="one seed" if len(runs) == 1 else f"{len(runs)} seeds",
-        results=table(["", "Macro-F1", "Accuracy"], results),
-        classes=table(["Label", "Precision", "Recall", "F1"], classes),
+        results=markdown_table(["", "Macro-F1", "Accuracy"], results),
+        classes=markdown_table(["Label", "Precision", "Recall", "F1"], classes),
     )

@@ -1,14 +1,9 @@
 """Tables for the manual, and their places in its pages."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
 from hf_qamatch.evaluation.significance import mean_and_spread
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in [header, *rows]]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
 
 
 def spread(values: list[float], digits: int = 2) -> str:

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pages import filled, spread, table
+from pages import filled, spread
 from workspace import ROOT
 
+from hf_qamatch.evaluation.tables import markdown_table
 from hf_qamatch.inference.checkpoint import BUNDLED
 
 PEERS = {
@@ -53,7 +54,7 @@ def semeval_table() -> str:
         "2016 MAP",
         "2015 calibration error",
     ]
-    return table(header, rows)
+    return markdown_table(header, rows)
 
 
 def bootstrap_table() -> str:
@@ -69,7 +70,9 @@ def bootstrap_table() -> str:
             figures = f"{found['second']:.2f}", f"{found['difference']:+.2f}"
             interval = f"{found['low']:+.2f} to {found['high']:+.2f}"
             rows.append([run.removesuffix("-test"), title, *figures, interval])
-    return table(["Published run", "Metric", "Its figure", "Ours minus it", "95% interval"], rows)
+    return markdown_table(
+        ["Published run", "Metric", "Its figure", "Ours minus it", "95% interval"], rows
+    )
 
 
 def corpora_table() -> str:
@@ -81,7 +84,7 @@ def corpora_table() -> str:
         ("Beike, questions that train lacks, as threads", beike, "unseen threads"),
         ("SNLI", snli, "test"),
     ]
-    return table(
+    return markdown_table(
         ["", "Macro-F1", "Accuracy", "Seeds"],
         (
             [title, percent(runs, key, "macro_f1"), percent(runs, key, "accuracy"), str(len(runs))]
@@ -102,7 +105,7 @@ def own_data_table(corpus: str, metrics: list[str], systems: dict[str, str]) -> 
         if "seconds" in runs["all"][0][key]
     ]
     header = [f"{size.capitalize()} ({run[0]['pairs']:,} pairs)" for size, run in runs.items()]
-    return table(["Questions", *header], rows)
+    return markdown_table(["Questions", *header], rows)
 
 
 def scoring_table(workloads: list[str]) -> str:
@@ -115,7 +118,7 @@ def scoring_table(workloads: list[str]) -> str:
         return f"{found[system]:,.0f}{ratio}"
 
     systems = dict.fromkeys(system for found in rates.values() for system in found)
-    return table(
+    return markdown_table(
         ["", *rates], ([s, *(cell(found, s) for found in rates.values())] for s in systems)
     )
 
@@ -127,19 +130,19 @@ def speed_tables() -> dict[str, str]:
     return {
         "english": scoring_table(english),
         "chinese": scoring_table([chinese]),
-        "cold": table(
+        "cold": markdown_table(
             ["", "Seconds", "Peak MB"],
             ([name, f"{value:.2f}", str(found["cold_start_mb"][name])] for name, value in starts),
         ),
-        "growth": table(
+        "growth": markdown_table(
             ["Rows", "Seconds", "Peak MB"],
             ([f"{int(n):,}", str(g["seconds"]), str(g["mb"])] for n, g in found["growth"].items()),
         ),
-        "peak": table(
+        "peak": markdown_table(
             ["", f"Share of {found['peak_gmac']} billion multiply-adds a second"],
             ([name, f"{share:.0%}"] for name, share in found["share_of_peak"].items()),
         ),
-        "training": table(
+        "training": markdown_table(
             ["", "Pairs a second"], ([name, f"{r:,.0f}"] for name, r in found["training"].items())
         ),
     }

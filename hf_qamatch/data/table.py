@@ -13,7 +13,7 @@ import numpy as np
 
 from ..labels import identifier, label_ids, label_name
 from ..models.batching import Ints, owners
-from ..models.encoding import MAX_CHARACTERS, check_text
+from ..models.encoding import check_text, is_plain_text
 from .blocks import Block, Cells, Uncomputed
 from .columns import Columns, find_column
 from .nesting import replies_column, unfold
@@ -208,7 +208,7 @@ class Table:
     def _texts(self, values: list[Any], role: str) -> list[str]:
         texts = list(values)
         for row, value in enumerate(texts):
-            if type(value) is str and value.isascii() and len(value) <= MAX_CHARACTERS:
+            if is_plain_text(value):
                 continue
             if isinstance(value, Uncomputed):
                 raise ValueError(

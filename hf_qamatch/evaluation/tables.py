@@ -1,7 +1,7 @@
 """Results as rows of text, for a terminal, a report or a card."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Rows = list[list[str]]
@@ -49,9 +49,15 @@ def threshold_rows(summary: dict[str, Any]) -> Rows:
     return [["Score from", "Precision", "Recall"], *figures]
 
 
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in [header, *rows]]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
 def as_markdown(rows: Sequence[Sequence[str]]) -> str:
-    header, *body = ("| " + " | ".join(map(as_text, row)) + " |" for row in rows)
-    return "\n".join([header, "|" + "---|" * len(rows[0]), *body])
+    """A table of users' text, whose first row is the header."""
+    header, *body = ([*map(as_text, row)] for row in rows)
+    return markdown_table(header, body)
 
 
 def as_text(text: str) -> str:

@@ -1,6 +1,6 @@
 """Scoring a table of any length: first every pair, then the rows again with their results.
 
-Only the probabilities stay in memory, at four bytes for each label of a pair.
+Only each pair's probabilities and its place stay in memory.
 """
 
 import sqlite3

@@ -67,10 +67,11 @@ def settled(recipe: Recipe, questions: Sequence[str]) -> Recipe:
 def choose_encoder(questions: Sequence[str], english: Matcher) -> str:
     """The encoder whose vocabulary fits the questions' language."""
     text = "".join(sample(questions, 2000))
+    letters = sum(map(str.isalpha, text))
     chinese, kana = (len(re.findall(f"[{script}]", text)) for script in (HAN, "\u3040-\u30ff"))
-    if 4 * chinese > sum(map(str.isalpha, text)) and 10 * kana < chinese:
+    if 4 * chinese > letters and 10 * kana < chinese:
         return CHINESE  # A character says about three letters.
-    if 2 * len(re.findall("[A-Za-z]", text)) < sum(map(str.isalpha, text)):
+    if 2 * len(re.findall("[A-Za-z]", text)) < letters:
         return MULTILINGUAL
     is_foreign = unreadable(questions, english.tokenizer, english.model.config)
     return MULTILINGUAL if is_foreign else ENGLISH

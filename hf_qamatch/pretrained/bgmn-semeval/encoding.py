@@ -31,6 +31,11 @@ class TruncationWarning(UserWarning):
 warnings.filterwarnings("always", category=TruncationWarning, append=True)
 
 
+def is_plain_text(text: object) -> bool:
+    """Whether `check_text` is sure to pass, so that a loop need not build the value's name."""
+    return type(text) is str and text.isascii() and len(text) <= MAX_CHARACTERS
+
+
 def check_text(text: object, name: str) -> None:
     """Raise an error that calls the value `name`, unless it is text that can be scored."""
     if not isinstance(text, str):
@@ -53,7 +58,7 @@ def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) ->
         for side in (0, 1):
             text = pair[side]
             if type(text) is not str or (index := texts.get(text)) is None:
-                if type(text) is not str or not text.isascii() or len(text) > MAX_CHARACTERS:
+                if not is_plain_text(text):
                     check_text(text, f"The {'answer' if side else 'question'} of pair {row}")
                 index = texts.setdefault(text, len(texts))
             indices.append(index)

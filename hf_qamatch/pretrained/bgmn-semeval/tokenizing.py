@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .batching import Ints, blocks, items_of, owners, starts
+from .batching import Ints, blocks, items_of, owners, positions, starts
 
 Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
 
@@ -49,8 +49,7 @@ def shortened(texts: Tokens, limit: int) -> tuple[Tokens, int]:
     tokens, lengths = texts
     if not (cut := np.count_nonzero(lengths > limit)):
         return texts, 0
-    places = np.arange(len(tokens)) - starts(lengths).repeat(lengths)
-    return (tokens[places < limit], np.minimum(lengths, limit)), int(cut)
+    return (tokens[positions(lengths) < limit], np.minimum(lengths, limit)), int(cut)
 
 
 def _whole(texts: list[str], backend: Any) -> Tokens:
