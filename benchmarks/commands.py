@@ -18,7 +18,7 @@ import psutil
 from peers import MAX_TOKENS, TINYBERT
 from workloads import Calls, Pairs
 
-from hf_qamatch.data.writing import write_blocks
+from hf_qamatch.data.formats.writing import write_blocks
 
 QAMATCH = [sys.executable, "-m", "hf_qamatch"]
 CLIENTS = 16

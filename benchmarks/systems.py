@@ -10,10 +10,16 @@ from transformers import AutoModel, pipeline
 from workloads import Pairs, System
 
 from hf_qamatch import Matcher
-from hf_qamatch.inference.checkpoint import BUNDLED
-from hf_qamatch.inference.onnx_export import export
+from hf_qamatch.backends.checkpoint import BUNDLED
+from hf_qamatch.backends.export import export
 from hf_qamatch.training import load_recipe
-from hf_qamatch.training.setup import CHINESE, ENGLISH, new_config, new_model, new_vocabulary
+from hf_qamatch.training.fit.starting_point import (
+    CHINESE,
+    ENGLISH,
+    new_config,
+    new_model,
+    new_vocabulary,
+)
 
 
 def untrained(recipe: str, encoder: str) -> Matcher:

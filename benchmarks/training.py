@@ -14,10 +14,10 @@ from peers import MINILM
 from hf_qamatch.data import Table
 from hf_qamatch.models.encoder import BiRNN
 from hf_qamatch.training import load_recipe
-from hf_qamatch.training.cross_encoder import CrossEncoder
-from hf_qamatch.training.prepared import prepare
-from hf_qamatch.training.setup import Start, settled
-from hf_qamatch.training.trainer import MatchTrainer
+from hf_qamatch.training.fit.starting_point import Start, settled
+from hf_qamatch.training.fit.trainer import MatchTrainer
+from hf_qamatch.training.prepare.stage import prepare
+from hf_qamatch.training.teach.cross_encoder import CrossEncoder
 
 OUR_PAIRS, PEER_PAIRS = 4000, 320
 

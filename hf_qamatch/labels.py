@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from .models.batching import Ints
+from .models.errors import InputError
 
 POSITIVE_NAMES = {"good", "matching"}
 BETTER = re.compile(r"\b(very good|better|best|excellent|great|perfect|exact)")
@@ -51,7 +52,7 @@ def label_ids(
     index = {label.casefold(): i for i, label in enumerate(labels)}
     for row, name in enumerate(names):
         if name.casefold() not in index:
-            raise ValueError(
+            raise InputError(
                 f"Row {place(row)} has the label {name!r}, "
                 f"which is not one of: {', '.join(labels)}."
             )
@@ -63,7 +64,7 @@ def positive_label(labels: Sequence[str], asked: str | None = None) -> str | Non
     spellings = {label.casefold(): label for label in labels}
     if asked is not None:
         if asked.casefold() not in spellings:
-            raise ValueError(f"The positive label {asked!r} is not one of: {', '.join(labels)}.")
+            raise InputError(f"The positive label {asked!r} is not one of: {', '.join(labels)}.")
         return spellings[asked.casefold()]
     plain = [
         label

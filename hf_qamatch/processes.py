@@ -10,6 +10,8 @@ from accelerate import PartialState
 from accelerate.utils import reduce
 from numpy.typing import NDArray
 
+from .models.errors import InputError
+
 # How launchers tell a process that it has siblings.
 SIZE_VARIABLES = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
 PATIENCE = timedelta(days=2)  # The others wait while the first process trains a teacher.
@@ -20,7 +22,7 @@ def processes() -> PartialState:
     state = PartialState(cpu=not torch.accelerator.is_available(), timeout=PATIENCE)
     for name in SIZE_VARIABLES:
         if state.num_processes == 1 and int(os.environ.get(name) or 1) > 1:
-            raise ValueError(
+            raise InputError(
                 f"{name} says that there are {os.environ[name]} processes, but they are not "
                 "connected, so each would work alone. Use accelerate launch or torchrun."
             )

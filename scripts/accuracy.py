@@ -25,10 +25,10 @@ from hf_qamatch.evaluation.significance import paired_bootstrap
 from hf_qamatch.inference.matcher import softmax
 from hf_qamatch.inference.tables import score_tables
 from hf_qamatch.training import Recipe, load_recipe, train
-from hf_qamatch.training.cross_encoder import CrossEncoder
-from hf_qamatch.training.offsets import fit_offsets, fit_sharpness
-from hf_qamatch.training.prepared import prepare
-from hf_qamatch.training.simple_baselines import logistic
+from hf_qamatch.training.fit.offsets import fit_offsets, fit_sharpness
+from hf_qamatch.training.prepare.stage import prepare
+from hf_qamatch.training.report.baselines import logistic
+from hf_qamatch.training.teach.cross_encoder import CrossEncoder
 
 RESULTS = ROOT / "results" / "accuracy"
 PEERS = {  # with their epochs and learning rate

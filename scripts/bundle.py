@@ -10,9 +10,9 @@ from pathlib import Path
 from workspace import ROOT, corpora
 
 from hf_qamatch import Matcher
+from hf_qamatch.backends.checkpoint import BUNDLED, FILES
+from hf_qamatch.backends.export import export
 from hf_qamatch.data import CORPORA, Table, load_splits
-from hf_qamatch.inference.checkpoint import BUNDLED, FILES
-from hf_qamatch.inference.onnx_export import export
 from hf_qamatch.training import load_recipe, train
 
 SEEDS = 3

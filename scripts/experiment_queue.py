@@ -17,8 +17,8 @@ from hf_qamatch.inference.matcher import softmax
 from hf_qamatch.labels import distinct_labels
 from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.training import Recipe, load_recipe
+from hf_qamatch.training.fit.starting_point import for_architecture, new_config, new_vocabulary
 from hf_qamatch.training.run import train
-from hf_qamatch.training.setup import for_architecture, new_config, new_vocabulary
 from hf_qamatch.vocabulary import Vocabulary
 
 

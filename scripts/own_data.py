@@ -13,11 +13,11 @@ from workspace import corpora
 
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table, load_splits
-from hf_qamatch.data.writing import write_blocks
+from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe
-from hf_qamatch.training.prepared import prepare
-from hf_qamatch.training.simple_baselines import WORD, logistic, tfidf
+from hf_qamatch.training.prepare.stage import prepare
+from hf_qamatch.training.report.baselines import WORD, logistic, tfidf
 
 SIZES = (200, 1000, "all")
 

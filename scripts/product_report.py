@@ -7,8 +7,8 @@ from typing import Any
 from pages import filled, spread
 from workspace import ROOT
 
+from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.evaluation.tables import markdown_table
-from hf_qamatch.inference.checkpoint import BUNDLED
 
 PEERS = {
     "minilm": "MiniLM-L6, fine-tuned",

@@ -8,10 +8,10 @@ import torch
 
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table
-from hf_qamatch.data.reading import TableFile
-from hf_qamatch.data.writing import write_blocks
+from hf_qamatch.data.formats.reading import TableFile
+from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.training import Recipe
-from hf_qamatch.training.setup import model_settings, new_config, new_model
+from hf_qamatch.training.fit.starting_point import model_settings, new_config, new_model
 
 WORDS = ["where", "bank", "visa", "car", "try", "the", "office", "thanks", "lol", "is", "maybe"]
 LABELS = ["Bad", "Good", "Potential"]

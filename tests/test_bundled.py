@@ -10,7 +10,7 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from hf_qamatch import Matcher
-from hf_qamatch.inference.checkpoint import BUNDLED
+from hf_qamatch.backends.checkpoint import BUNDLED
 
 ROOT = Path(__file__).parents[1]
 QUESTION = "Where can I buy a used car in Doha?"

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
-from hf_qamatch.inference.checkpoint import BUNDLED
+from hf_qamatch.backends.checkpoint import BUNDLED
 
 WITHOUT_THE_PACKAGE = """
 import json, sys

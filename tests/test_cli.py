@@ -98,7 +98,7 @@ def test_a_list_of_replies_gets_lists_of_results(run, tmp_path):
 
 
 def test_a_bad_row_late_in_a_file_leaves_no_output(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("hf_qamatch.data.blocks.BLOCK_ROWS", 4)
+    monkeypatch.setattr("hf_qamatch.data.formats.blocks.BLOCK_ROWS", 4)
     lines = [json.dumps(row) for row in [*ROWS, {"question": "visa"}]]
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
     assert "answer in row 20" in run("predict a.jsonl --model model --output out.csv", fails=True)

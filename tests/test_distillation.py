@@ -7,11 +7,11 @@ from helpers import learnable_rows, small_settings, table_of_rows
 from transformers import AutoTokenizer, BertForSequenceClassification
 
 from hf_qamatch.training import Recipe, train
-from hf_qamatch.training.cross_encoder import CrossEncoder
+from hf_qamatch.training.fit.loss import UNLABELLED, Loss, Targets
 from hf_qamatch.training.generation import generate
-from hf_qamatch.training.loss import UNLABELLED, Loss, Targets
-from hf_qamatch.training.prepared import prepare
-from hf_qamatch.training.teacher import teach
+from hf_qamatch.training.prepare.stage import prepare
+from hf_qamatch.training.teach.cross_encoder import CrossEncoder
+from hf_qamatch.training.teach.stage import teach
 
 TABLE = table_of_rows(learnable_rows())
 

@@ -4,7 +4,7 @@ import pytest
 from helpers import LABELS, assert_same
 from pytest import approx
 
-from hf_qamatch.inference.terminal import explanation_text
+from hf_qamatch.explain.terminal import explanation_text
 
 QUESTION = "Where is the BANK?"
 ANSWER = "  Try <b>Café</b> offices, it's 3.5 km. Thanks 😀\n好的，可以。"

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_qamatch.data import Columns, Table, blocks, load_splits
-from hf_qamatch.data.reading import FORMATS, TableFile
+from hf_qamatch.data.formats.reading import FORMATS, TableFile
+from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.data.splits import hold_out_questions
-from hf_qamatch.data.writing import write_blocks
 
 CLEAN = 'question,answer,label\nNA,007,1\n"a, b?","say ""hi""\nnull",0\n'
 PAIRS = [("NA", "007"), ("a, b?", 'say "hi"\nnull')]

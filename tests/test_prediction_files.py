@@ -5,9 +5,9 @@ import pytest
 from helpers import write_cells
 
 from hf_qamatch.data import Table
+from hf_qamatch.data.predictions import appended, prediction_columns
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.evaluation.runs import comparable, read_predictions
-from hf_qamatch.inference.columns import appended, prediction_columns
 
 CELLS = {
     "question": ["a", "a", "b", "b"],

@@ -12,7 +12,7 @@ from hf_qamatch.data import load_splits
 from hf_qamatch.data.table import normalise
 from hf_qamatch.labels import positive_label
 from hf_qamatch.training import Recipe, load_recipe, setup
-from hf_qamatch.training.prepared import prepare
+from hf_qamatch.training.prepare.stage import prepare
 
 BODY = "Which of the offices renews a licence that ran out last year?"
 GERMAN = ["Wo kann ich ein gebrauchtes Auto kaufen und was kostet das ungefähr?"]

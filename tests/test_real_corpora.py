@@ -81,7 +81,7 @@ def test_the_official_scores_of_2016(corpora, capsys):
 
 
 def test_the_bundled_model_meets_its_card(corpora, capsys):
-    from hf_qamatch.inference.checkpoint import BUNDLED
+    from hf_qamatch.backends.checkpoint import BUNDLED
 
     metrics, card = evaluate(capsys, corpora / "semeval2015"), (BUNDLED / "README.md").read_text()
     row = re.search(r"\| SemEval-2015 test \| ([\d.]+) \| ([\d.]+) \|", card).groups()

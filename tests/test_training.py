@@ -8,13 +8,13 @@ from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
-from hf_qamatch.training.adversarial import step_twice
-from hf_qamatch.training.loss import median_frequency_weights
-from hf_qamatch.training.offsets import fit_offsets
-from hf_qamatch.training.prepared import prepare
+from hf_qamatch.training.fit.adversarial import step_twice
+from hf_qamatch.training.fit.loss import median_frequency_weights
+from hf_qamatch.training.fit.offsets import fit_offsets
+from hf_qamatch.training.fit.starting_point import Start, for_architecture, new_config
+from hf_qamatch.training.fit.trainer import MatchTrainer
+from hf_qamatch.training.prepare.stage import prepare
 from hf_qamatch.training.recipe import recipe_names
-from hf_qamatch.training.setup import Start, for_architecture, new_config
-from hf_qamatch.training.trainer import MatchTrainer
 
 ROWS = learnable_rows()
 TABLE = table_of_rows(ROWS)

@@ -10,7 +10,7 @@ from nltk.tokenize import NLTKWordTokenizer
 from tokenizers import Tokenizer
 
 from hf_qamatch import Matcher
-from hf_qamatch.training.setup import CHINESE, ENGLISH, MULTILINGUAL, choose_encoder
+from hf_qamatch.training.fit.starting_point import CHINESE, ENGLISH, MULTILINGUAL, choose_encoder
 from hf_qamatch.vocabulary import (
     vocabulary_from_chinese,
     vocabulary_from_encoder,

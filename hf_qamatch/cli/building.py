@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from ..models.errors import InputError
 from ..training.recipe import Recipe, load_recipe, recipe_names
 from .inputs import splits_of, tell_thread_order
 from .printing import print_json, print_table, print_training
@@ -16,13 +17,13 @@ def train(args: Namespace) -> None:
     else:
         recipe = Recipe(arch=arch)
     if args.public and not args.push_to_hub:
-        raise ValueError("--public needs --push-to-hub.")
+        raise InputError("--public needs --push-to-hub.")
     splits, extra = splits_of(args), [splits_of(args, data) for data in args.extra_data]
 
     from ..hub import push
     from ..processes import end_processes, processes
     from ..training import run
-    from ..training.setup import for_architecture, for_base
+    from ..training.fit.starting_point import for_architecture, for_base
 
     if args.base:
         recipe = for_base(recipe, args.base)

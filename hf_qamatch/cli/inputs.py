@@ -5,6 +5,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from ..inference.matcher import Matcher
+from ..models.errors import InputError
 
 if TYPE_CHECKING:
     from ..data.columns import Columns
@@ -39,7 +40,7 @@ def table_of(args: Namespace) -> "Table":
 
 def tell_thread_order(threads: bool, args: Namespace) -> None:
     if args.order_column and not threads:
-        raise ValueError("--order-column orders the replies of threads, so it needs --threads.")
+        raise InputError("--order-column orders the replies of threads, so it needs --threads.")
     if threads and not args.order_column:
         logger.info("Row order is taken as posting order. --order-column names another.")
 

@@ -8,6 +8,7 @@ from ..evaluation.significance import paired_bootstrap
 from ..evaluation.tables import METRIC_NAMES
 from ..inference.tables import score_tables
 from ..labels import positive_label
+from ..models.errors import InputError
 from .inputs import matcher_of, table_of, tell_thread_order
 from .printing import print_json, print_metrics, print_table
 
@@ -15,7 +16,7 @@ from .printing import print_json, print_metrics, print_table
 def evaluate(args: Namespace) -> None:
     tell_thread_order(args.threads, args)
     if not len(table := table_of(args)):
-        raise ValueError(f"{args.data} has a header, but no rows.")
+        raise InputError(f"{args.data} has a header, but no rows.")
     if args.predictions:
         run = read_predictions(args.predictions, table)
         table, (predictions,) = comparable(table, [run], args.positive_label)

@@ -11,12 +11,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..data.blocks import Block
+from ..data.formats.blocks import Block
+from ..data.formats.reading import TableFile
+from ..data.formats.writing import check_destination
 from ..data.loading import is_users_file
-from ..data.reading import TableFile
 from ..data.table import Table
-from ..data.writing import check_destination
 from ..inference.tables import as_tables, score_tables, write_predictions
+from ..models.errors import InputError
 from .inputs import columns_of, matcher_of, table_of, tell_thread_order
 
 
@@ -71,7 +72,7 @@ def _check_output(source: Path, output: Path) -> None:
     if source.exists() and output.exists():
         inside = source.resolve() in output.resolve().parents
         if inside or output.samefile(source):
-            raise ValueError(f"{output} is part of the input. Choose another --output.")
+            raise InputError(f"{output} is part of the input. Choose another --output.")
     folder = next(parent for parent in output.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise PermissionError(f"Cannot write in {folder}.")

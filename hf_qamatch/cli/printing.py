@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..evaluation import tables
-from ..inference.terminal import printable
+from ..explain.terminal import printable
 
 
 def print_json(result: Any) -> None:

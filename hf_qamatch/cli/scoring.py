@@ -5,7 +5,8 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from ..inference.terminal import explanation_text
+from ..explain.terminal import explanation_text
+from ..models.errors import InputError
 from .inputs import matcher_of
 from .printing import print_json, print_table
 
@@ -21,7 +22,7 @@ def rank(args: Namespace) -> None:
 
 def explain(args: Namespace) -> None:
     if args.html and args.html.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"--html takes a file that ends in .html, not {args.html.name}.")
+        raise InputError(f"--html takes a file that ends in .html, not {args.html.name}.")
     explanation = matcher_of(args).explain(args.question, args.answer)
     if args.html:
         args.html.write_text(explanation.to_html(), "utf-8")

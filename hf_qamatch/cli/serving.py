@@ -9,6 +9,7 @@ from argparse import Namespace
 from importlib.util import find_spec
 
 from ..models.encoding import TruncationWarning
+from ..models.errors import InputError
 from .inputs import matcher_of
 
 
@@ -21,9 +22,9 @@ def serve(args: Namespace) -> None:
 
     api_key = os.environ.get("QAMATCH_API_KEY") if args.api_key is None else args.api_key
     if api_key == "":  # An unset variable in a script must not open the server to everyone.
-        raise ValueError("The API key is empty.")
+        raise InputError("The API key is empty.")
     if not 0 <= args.port < 2**16:
-        raise ValueError(f"There is no port {args.port}.")
+        raise InputError(f"There is no port {args.port}.")
     app = create_app(matcher_of(args), api_key, args.max_queue or MAX_QUEUE)
     warnings.filterwarnings("ignore", category=TruncationWarning)
     gc.freeze()  # The libraries' objects would make every full collection a long pause.

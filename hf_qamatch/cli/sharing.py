@@ -5,8 +5,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..inference.checkpoint import locate
+from ..backends.checkpoint import locate
 from ..inference.matcher import Matcher
+from ..models.errors import InputError
 
 
 def push(args: Namespace) -> None:
@@ -29,7 +30,7 @@ def export(args: Namespace) -> None:
     source, folder = locate(name), args.output
     if folder is None:
         if name is None or not Path(name).is_dir():
-            raise ValueError("Name a checkpoint's folder, or an --output folder for a copy.")
+            raise InputError("Name a checkpoint's folder, or an --output folder for a copy.")
         folder = source
     elif not (folder.exists() and folder.samefile(source)):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -38,7 +39,7 @@ def export(args: Namespace) -> None:
         for about in filter(Path.is_file, (source / "README.md", source / "training.json")):
             shutil.copyfile(about, folder / about.name)
 
-    from ..inference import onnx_export
+    from ..backends.export import export as add_graphs
 
-    onnx_export.export(folder)
+    add_graphs(folder)
     print(f"{folder} now runs with --backend onnx.", file=sys.stderr)

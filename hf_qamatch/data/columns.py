@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ..models.errors import InputError
+
 USUAL_NAMES = {
     "question": ("question", "query", "premise", "sentence1", "questions"),
     "answer": (
@@ -47,7 +49,7 @@ def find_column(names: Collection[str], role: str, named: str | None = None) -> 
             return wanted
         found = [name for name in names if plain_name(name) == plain_name(wanted)]
         if len(found) > 1:
-            raise ValueError(f"The columns {found} could each be the {role}: rename one.")
+            raise InputError(f"The columns {found} could each be the {role}: rename one.")
         if found:
             return found[0]
     return None

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..models.errors import InputError
 from .columns import Columns
-from .reading import FORMATS, TableFile
+from .formats.reading import FORMATS, TableFile
 from .sources import Location, file_format
 from .table import Table
 
@@ -66,7 +67,7 @@ def choose_split(splits: dict[str, Table], name: str | None) -> Table:
         return next(iter(splits.values()))
     wanted = "validation" if name == "dev" and name not in splits else name or "test"
     if wanted not in splits:
-        raise ValueError(f"There is no {wanted!r} split. Choose --split from: {', '.join(splits)}.")
+        raise InputError(f"There is no {wanted!r} split. Choose --split from: {', '.join(splits)}.")
     return splits[wanted]
 
 
@@ -92,7 +93,7 @@ def _split_files(folder: Path) -> dict[str, Path]:
         if name not in SPLIT_NAMES or file_format(file) not in FORMATS:
             continue
         if (other := files.setdefault(SPLIT_NAMES[name], file)) != file:
-            raise ValueError(f"{other.name} and {file.name} are the same split: keep one.")
+            raise InputError(f"{other.name} and {file.name} are the same split: keep one.")
     return files
 
 
@@ -109,9 +110,9 @@ def _load_repository(data: Location) -> Any:
         if HUB_ID.fullmatch(str(data)) and not path.parent.exists():
             return load_dataset(str(data))
     except DatasetsError as error:
-        raise ValueError(f"Could not load {data}: {error.__cause__ or error}") from error
+        raise InputError(f"Could not load {data}: {error.__cause__ or error}") from error
     if path.is_file():
-        raise ValueError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
+        raise InputError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
     problem = f"{data} holds no corpus, and no table named train, dev or test"
     raise FileNotFoundError(
         f"{problem if path.exists() else f'There is no file or folder {data}'}. "

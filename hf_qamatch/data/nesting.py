@@ -4,8 +4,9 @@ from collections.abc import Collection
 from itertools import chain, repeat
 from typing import Any
 
-from .blocks import Cells
+from ..models.errors import InputError
 from .columns import Columns, find_column, plain_name
+from .formats.blocks import Cells
 
 AUTHOR_KEYS = ("author", "user")
 TEXT_KEYS = ("text", "body", "content")
@@ -28,7 +29,7 @@ def unfold(cells: Cells, name: str, columns: Columns, first_row: int) -> tuple[C
     replies: list[Any] = [[] if value is None else value for value in cells[name]]
     for row, value in enumerate(replies, start=first_row):
         if not isinstance(value, list):
-            raise ValueError(f"Row {row} must have a list of replies, as the other rows do.")
+            raise InputError(f"Row {row} must have a list of replies, as the other rows do.")
     counts = list(map(len, replies))
     label, authors = find_column(cells, "label", columns.label), find_column(cells, "authors")
     in_objects = any(isinstance(reply, dict) for reply in chain(*replies))
@@ -41,7 +42,7 @@ def unfold(cells: Cells, name: str, columns: Columns, first_row: int) -> tuple[C
         odd = [row for row, fit in enumerate(fits) if counts[row] and not fit]
         if odd and (column == authors or (column == label and not in_objects)):
             what = "label" if column == label else "author"
-            raise ValueError(f"Row {first_row + odd[0]} must have one {what} for each reply.")
+            raise InputError(f"Row {first_row + odd[0]} must have one {what} for each reply.")
         parts = (
             map(repeat, values, counts)
             if odd
@@ -72,11 +73,11 @@ def _reply_fields(replies: list[Any], name: str, taken: Collection[str | None]) 
     """The replies' keys as columns. Their text is called `name`, and none gets a `taken` name."""
     keys = dict.fromkeys(key for reply in replies if isinstance(reply, dict) for key in reply)
     if (text := _first_of(keys or ["text"], "answer", (None, *TEXT_KEYS))) is None:
-        raise ValueError(f"The replies have no text: name one of their keys {[*keys]} 'answer'.")
+        raise InputError(f"The replies have no text: name one of their keys {[*keys]} 'answer'.")
     records = [reply if isinstance(reply, dict) else {text: reply} for reply in replies]
     inner = find_column(keys, "replies") or ""
     if any(isinstance(found := record.get(inner), list) and found for record in records):
-        raise ValueError(f"Some replies have {inner!r} of their own. Put them all in one list.")
+        raise InputError(f"Some replies have {inner!r} of their own. Put them all in one list.")
     names = {key: f"reply {key}" if key in taken else key for key in keys}
     names |= {"id": "answer_id"} if "id" in keys else {}
     names |= {author: "answer_author"} if (author := _first_of(keys, "author", AUTHOR_KEYS)) else {}

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from ..models.errors import InputError
+
 File = Path | zipfile.Path
 Location = str | os.PathLike[str]
 
@@ -24,7 +26,7 @@ def list_files(source: Location) -> list[File]:
         files = [file for file in path.rglob("*") if file.is_file()]
     elif path.suffix.lower() == ".zip":
         if not zipfile.is_zipfile(path):
-            raise ValueError(f"{path} is not a whole zip archive.")
+            raise InputError(f"{path} is not a whole zip archive.")
         archive = zipfile.ZipFile(path)
         files = [zipfile.Path(archive, m.filename) for m in archive.infolist() if not m.is_dir()]
     else:
@@ -44,7 +46,7 @@ def open_bytes(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
         with file.open("rb") as raw:
             yield gzip.GzipFile(fileobj=raw) if file.name.lower().endswith(".gz") else raw
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{file.name} is damaged: {error}") from None
+        raise InputError(f"{file.name} is damaged: {error}") from None
 
 
 def read_lines(file: File, encoding: str | None = None, in_pieces: bool = False) -> Iterator[str]:
@@ -59,14 +61,14 @@ def decode_lines(
     try:
         text = io.TextIOWrapper(stream, encoding=encoding or "utf-8-sig", newline="")
     except LookupError:
-        raise ValueError(f"There is no text encoding {encoding!r}.") from None
+        raise InputError(f"There is no text encoding {encoding!r}.") from None
     try:
         while line := text.read(1 << 16) if in_pieces else text.readline(MAX_LINE):
             if len(line) == MAX_LINE:
-                raise ValueError(f"{file} has a line of {MAX_LINE:,} characters or more.")
+                raise InputError(f"{file} has a line of {MAX_LINE:,} characters or more.")
             yield line
     except UnicodeError:
-        raise ValueError(
+        raise InputError(
             f'{file} is not {encoding or "UTF-8"} text. Save it as "CSV UTF-8" or .xlsx, or name '
             "its --encoding: cp1252 from Western Excel, gb18030 from Chinese Excel, or utf-16."
         ) from None
@@ -82,7 +84,7 @@ def read_fields(file: File, *widths: int) -> Iterator[list[str]]:
             fields = line.rstrip("\r\n").split("\t")
             if widths and len(fields) not in widths:
                 expected = " or ".join(map(str, widths))
-                raise ValueError(
+                raise InputError(
                     f"{file.name}, line {number}: {len(fields)} tab-separated fields, "
                     f"but {expected} are expected."
                 )

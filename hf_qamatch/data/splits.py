@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models.batching import Ints
+from ..models.errors import InputError
 from .table import Table, normalise
 
 
@@ -28,7 +29,7 @@ def hold_out_questions(groups: Ints, share: float, seed: int) -> NDArray[np.bool
     """About `share` of the questions, each with all of its replies."""
     questions = np.random.default_rng(seed).permutation(np.unique(groups))
     if len(questions) < 2:
-        raise ValueError("At least two questions are needed: one to train on and one to check on.")
+        raise InputError("At least two questions are needed: one to train on and one to check on.")
     least = min(2, len(questions) // 2)  # Mining needs another question's answers.
     return np.isin(groups, questions[: max(least, round(share * len(questions)))])
 

@@ -14,8 +14,9 @@ import numpy as np
 from ..labels import identifier, label_ids, label_name
 from ..models.batching import Ints, owners
 from ..models.encoding import check_text, is_plain_text
-from .blocks import Block, Cells, Uncomputed
+from ..models.errors import InputError
 from .columns import Columns, find_column
+from .formats.blocks import Block, Cells, Uncomputed
 from .nesting import replies_column, unfold
 
 _LIST_AS_TEXT = re.compile(r"""\[(["'{].*["'}])?\]""", re.DOTALL)
@@ -104,7 +105,7 @@ class Table:
     def required(self, role: str, named: str | None) -> list[Any]:
         name = self.find(role, named) or (role == "answer" and not named and self.find("replies"))
         if not name:
-            raise ValueError(
+            raise InputError(
                 f"There is no {named or role!r} column among {list(self.cells)!r:.500}. "
                 f"The table needs a header; name the {role}'s column with --{role}-column."
             )
@@ -126,7 +127,7 @@ class Table:
             texts = [self._texts(part, "question") for part in filled]
             questions = [join_question(row) for row in zip(*texts, strict=True)]
         if "" in questions:
-            raise ValueError(
+            raise InputError(
                 f"Row {self.place(questions.index(''))} has no question. Every row needs its own: "
                 "if cells are merged, unmerge them and fill the questions down."
             )
@@ -136,12 +137,12 @@ class Table:
     def answers(self) -> list[str]:
         answers = self._texts(self.required("answer", self.columns.answer), "answer")
         if self.columns.answer is None and answers.count("") > max(2, len(answers) / 2):
-            raise ValueError(
+            raise InputError(
                 f"The column {self.find('answer')!r} is mostly blank. Name the one that holds the "
                 "answers with --answer-column."
             )
         if answers and all(map(_LIST_AS_TEXT.fullmatch, answers)):
-            raise ValueError(
+            raise InputError(
                 "The answers are lists that were saved as text. Give each reply a row of its own, "
                 "or save the table as JSON Lines or Parquet."
             )
@@ -157,7 +158,7 @@ class Table:
         names = []
         for row, value in enumerate(self.required("label", self.columns.label)):
             if (name := label_name(value)) is None:
-                raise ValueError(f"Row {self.place(row)} has no label.")
+                raise InputError(f"Row {self.place(row)} has no label.")
             names.append(name)
         return names
 
@@ -182,12 +183,12 @@ class Table:
     def thread_ids(self) -> list[str | None]:
         """Each row's thread. None of them is None."""
         if self.find("question_id") is None:
-            raise ValueError(
+            raise InputError(
                 f"--threads needs a question_id column, and there is none among "
                 f"{list(self.cells)!r:.500}."
             )
         if None in (ids := self.identifiers("question_id")):
-            raise ValueError(f"Row {self.place(ids.index(None))} has no question_id.")
+            raise InputError(f"Row {self.place(ids.index(None))} has no question_id.")
         return ids
 
     @cached_property
@@ -198,7 +199,7 @@ class Table:
         moments = []
         for row, value in enumerate(self.required("order", self.columns.order)):
             if (moment := _moment(value)) is None:
-                raise ValueError(
+                raise InputError(
                     f"Row {self.place(row)} has {value!r:.40} for its order, which is neither a "
                     "number nor a time such as 2026-12-31 23:59."
                 )
@@ -211,7 +212,7 @@ class Table:
             if is_plain_text(value):
                 continue
             if isinstance(value, Uncomputed):
-                raise ValueError(
+                raise InputError(
                     f"The {role} in row {self.place(row)} is a formula with no saved result. Open "
                     "the workbook in a spreadsheet, and save it again."
                 )

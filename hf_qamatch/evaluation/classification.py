@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..models.errors import InputError
+
 
 def f1_scores(confusion: NDArray[Any]) -> NDArray[np.float64]:
     """[..., true, predicted] -> [..., labels]. A label that never occurs scores zero."""
@@ -25,10 +27,10 @@ def classification_metrics(
     """Score label indices. The confusion matrix has a row for each true label."""
     predicted, true = np.asarray(predictions), np.asarray(references)
     if predicted.shape != true.shape or not true.size:
-        raise ValueError(f"Cannot score {predicted.size} predictions against {true.size} labels.")
+        raise InputError(f"Cannot score {predicted.size} predictions against {true.size} labels.")
     for ids in (predicted, true):
         if ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= len(labels):
-            raise ValueError(f"Label indices must be whole numbers from 0 to {len(labels) - 1}.")
+            raise InputError(f"Label indices must be whole numbers from 0 to {len(labels) - 1}.")
     confusion = np.zeros((len(labels), len(labels)), np.int64)
     np.add.at(confusion, (true, predicted), 1)
     hits, support, chosen = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)

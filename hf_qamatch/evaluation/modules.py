@@ -7,6 +7,7 @@ import evaluate
 from datasets import Features, Value
 
 from ..labels import distinct_labels, label_ids
+from ..models.errors import InputError
 from .classification import classification_metrics
 from .ranking import ranking_metrics
 
@@ -43,7 +44,7 @@ class ClassificationMetric(_Module):
             ids = [int(value) for value in values]
             labels = labels or [str(i) for i in range(max(ids) + 1)]
         else:
-            raise ValueError("Predictions and references must be labels, not scores.")
+            raise InputError("Predictions and references must be labels, not scores.")
         return classification_metrics(ids[: len(predictions)], ids[len(predictions) :], labels)
 
 

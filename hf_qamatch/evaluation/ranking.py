@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..models.batching import positions, starts
+from ..models.errors import InputError
 
 CONVENTIONS = ("semeval", "wikiqa")
 
@@ -18,7 +19,7 @@ def ranking_metrics(
     A question with no relevant answer counts as zero under "semeval"; "wikiqa" leaves it out.
     """
     if convention not in CONVENTIONS:
-        raise ValueError(f"The convention must be one of {CONVENTIONS}, not {convention!r}.")
+        raise InputError(f"The convention must be one of {CONVENTIONS}, not {convention!r}.")
     precision, reciprocal = question_scores(scores, relevant, question_ids)
     count = len(precision) if convention == "semeval" else int((precision > 0).sum())
     means = (float(values.sum() / max(count, 1)) for values in (precision, reciprocal))
@@ -32,9 +33,9 @@ def question_scores(
     score, good = np.asarray(scores, np.float64), np.asarray(relevant)
     question = np.unique(np.asarray(question_ids), return_inverse=True)[1]
     if not score.shape == good.shape == question.shape or not score.size:
-        raise ValueError("Each answer needs one score, one relevance and one question id.")
+        raise InputError("Each answer needs one score, one relevance and one question id.")
     if np.isnan(score).any() or not np.isin(good, [0, 1]).all():
-        raise ValueError("Scores must be numbers, and each relevance 0 or 1.")
+        raise InputError("Scores must be numbers, and each relevance 0 or 1.")
     order = np.lexsort((-score, question))
     score, good, question = score[order], good[order].astype(np.int64), question[order]
     answers = np.bincount(question)

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.blocks import Block, Cells
 from ..data.columns import Columns
-from ..data.reading import FORMATS, TableFile
+from ..data.formats.blocks import Block, Cells
+from ..data.formats.reading import FORMATS, TableFile
+from ..data.formats.writing import as_text_cell
+from ..data.predictions import latest_column
 from ..data.sources import file_format, read_fields
 from ..data.table import Table
-from ..data.writing import as_text_cell
-from ..inference.columns import latest_column
 from ..labels import distinct_labels, identifier, label_ids, positive_label
+from ..models.errors import InputError
 from .report import Predictions
 
 
@@ -35,7 +36,7 @@ def read_predictions(path: Path, table: Table) -> Run:
     given = Table.from_block(block, table.columns)
     cells = given.cells
     if (label_column := latest_column(cells, "predicted_label")) is None:
-        raise ValueError(f"{path.name} has no predicted_label column.")
+        raise InputError(f"{path.name} has no predicted_label column.")
     run = _line_up(given, table, path.name)
     labels = replace(run, columns=Columns(label=label_column)).labels
 
@@ -44,7 +45,7 @@ def read_predictions(path: Path, table: Table) -> Run:
         try:
             return None if column is None else np.array(run.cells[column], np.float64)
         except ValueError as error:
-            raise ValueError(f"{path.name}: {column} must hold numbers ({error}).") from None
+            raise InputError(f"{path.name}: {column} must hold numbers ({error}).") from None
 
     found = {label.casefold(): numbers(f"probability_{label}") for label in {*table.labels}}
     probabilities = {label: values for label, values in found.items() if values is not None}
@@ -87,7 +88,7 @@ def _read_semeval_run(path: Path) -> Cells:
 
     lines = list(read_fields(path, 2, 5))
     if len({*map(len, lines)}) != 1:
-        raise ValueError(f"{path.name} must have two fields on every line, or five.")
+        raise InputError(f"{path.name} must have two fields on every line, or five.")
     names = ["question_id", "answer_id", "rank", "score"] if len(lines[0]) == 5 else ["answer_id"]
     *columns, labels = map(list, zip(*lines, strict=True))
     labels = [SemEvalBuilder.ALIASES.get(label.strip(), label) for label in labels]
@@ -97,18 +98,18 @@ def _read_semeval_run(path: Path) -> Cells:
 def _line_up(run: Table, table: Table, name: str) -> Table:
     """The run's rows in the table's order, by all the ids and texts that both have."""
     if len(run) != len(table):
-        raise ValueError(f"{name} has {len(run)} predictions for {len(table)} pairs.")
+        raise InputError(f"{name} has {len(run)} predictions for {len(table)} pairs.")
     ours, theirs = _identities(table), _identities(run)
     shared = [role for role in ours if role in theirs]
     if not shared:
         return run
     wanted, given = (_numbered([side[role] for role in shared]) for side in (ours, theirs))
     if "answer" not in shared and "answer_id" in shared and any(count for _, count in wanted):
-        raise ValueError(f"{name} cannot be lined up, as answer ids repeat. Add the question's id.")
+        raise InputError(f"{name} cannot be lined up, as answer ids repeat. Add the question's id.")
     rows = {key: row for row, key in enumerate(given)}
     for row, key in enumerate(wanted, start=1):
         if key not in rows:
-            raise ValueError(f"{name} has no prediction for row {row} {key[0]!r:.120}.")
+            raise InputError(f"{name} has no prediction for row {row} {key[0]!r:.120}.")
     return run.select(np.array([rows[key] for key in wanted], np.int64))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.table import Table
+from ..models.errors import InputError
 from .classification import macro_f1
 from .ranking import question_scores
 from .report import Predictions
@@ -21,7 +22,7 @@ def t_test(first: Sequence[float], second: Sequence[float]) -> float:
     from scipy.stats import ttest_ind_from_stats
 
     if min(len(first), len(second)) < 2:
-        raise ValueError("A t-test needs at least two results of each system.")
+        raise InputError("A t-test needs at least two results of each system.")
     if np.ptp(first) == np.ptp(second) == 0:
         return float(first[0] == second[0])
     sides = [(*mean_and_spread(values), len(values)) for values in (first, second)]

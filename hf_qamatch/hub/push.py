@@ -12,7 +12,7 @@ from huggingface_hub import HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
-from ..inference.checkpoint import GRAPH_FILES, locate
+from ..backends.checkpoint import GRAPH_FILES, locate
 from ..inference.matcher import Matcher
 from .card import model_card
 
@@ -30,7 +30,7 @@ def push_model(folder: str | Path, repo: str, public: bool = False) -> str:
         if (source / "README.md").is_file():
             shutil.copyfile(source / "README.md", staged / "README.md")
         if (source / GRAPH_FILES["pairs"]).is_file():
-            from ..inference.onnx_export import export
+            from ..backends.export import export
 
             export(staged)
         return _upload(staged, repo, "model", public, replaced=[*GRAPH_FILES.values()])

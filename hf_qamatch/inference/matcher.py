@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..backends.checkpoint import locate
 from ..labels import identifier
 from ..models.encoding import check_text, encode_pairs
+from ..models.errors import InputError
 from ..models.threads import Threads
-from .checkpoint import locate
 from .readability import unreadable
 
 if TYPE_CHECKING:
-    from .explanation import Explanation
+    from ..explain.explanation import Explanation
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Matcher:
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         if len(model.config.id2label) < 2:
-            raise ValueError("Matcher needs a classifier with at least two labels.")
+            raise InputError("Matcher needs a classifier with at least two labels.")
         self.model, self.tokenizer = model, tokenizer
 
     @classmethod
@@ -53,21 +54,21 @@ class Matcher:
         """Load the bundled model, or the checkpoint in a folder or on the Hub."""
         if backend == "torch":
             folder = locate(name, revision)  # A wrong name need not wait for torch.
-            from .torch_backend import load
+            from ..backends.torch_backend import load
 
             return cls(*load(folder, device))
         if backend != "onnx":
-            raise ValueError(f"The backend must be 'torch' or 'onnx', not {backend!r}.")
+            raise InputError(f"The backend must be 'torch' or 'onnx', not {backend!r}.")
         if str(device) != "cpu":
-            raise ValueError("The ONNX backend runs on the CPU only.")
-        from .onnx_backend import OnnxModel
+            raise InputError("The ONNX backend runs on the CPU only.")
+        from ..backends.onnx_backend import OnnxModel
 
         model = OnnxModel(locate(name, revision))
         return cls(model, model.tokenizer)
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
         """Write a checkpoint that loads without this package."""
-        from .torch_backend import no_progress_bar
+        from ..backends.torch_backend import no_progress_bar
 
         with no_progress_bar():
             for part in self._in_torch:
@@ -109,7 +110,7 @@ class Matcher:
             columns = (_identifiers(values, name, len(pairs)) for name, values in named.items())
             batch = replace(batch, threads=Threads.of(*columns))
         elif askers is not None or authors is not None:
-            raise ValueError("askers and authors count only within threads: pass threads too.")
+            raise InputError("askers and authors count only within threads: pass threads too.")
         return softmax(self.model.infer(batch))
 
     def rank(
@@ -129,7 +130,7 @@ class Matcher:
         check_text(question, "The question")
         texts = _listed(answers, "answers")
         if top_k is not None and (not isinstance(top_k, int | np.integer) or top_k < 0):
-            raise ValueError(f"top_k must be None or a whole number from 0, not {top_k!r}.")
+            raise InputError(f"top_k must be None or a whole number from 0, not {top_k!r}.")
         thread: dict[str, Any] = {}
         if authors is not None:
             thread = {
@@ -138,7 +139,7 @@ class Matcher:
                 "authors": authors,
             }
         elif asker is not None:
-            raise ValueError("The asker counts only within a thread: pass the authors too.")
+            raise InputError("The asker counts only within a thread: pass the authors too.")
         probabilities = self.predict([(question, text) for text in texts], **thread)
         return self.ranked(texts, probabilities)[:top_k]
 
@@ -154,7 +155,7 @@ class Matcher:
 
     def explain(self, question: str, answer: str) -> "Explanation":
         """The pair's result, with the weight of each word and sentence and where it stands."""
-        from .explanation import Explanation, explain
+        from ..explain.explanation import Explanation, explain
 
         values, weights = explain(*self._in_torch, question, answer)
         self.check_language([question])
@@ -166,18 +167,18 @@ class Matcher:
     def check_language(self, questions: Sequence[str]) -> None:
         """Raise a ValueError if the questions are in a language that the model cannot read."""
         if reason := unreadable(questions, self.tokenizer, self.model.config):
-            raise ValueError(reason)
+            raise InputError(reason)
 
     def check_ranking(self) -> None:
         if self.positive_label is None:
-            raise ValueError(
+            raise InputError(
                 f"This model cannot rank: none of its labels ({', '.join(self.labels)}) is set as "
                 "the positive one. Use predict, or train with --positive-label."
             )
 
     def check_threads(self) -> None:
         if not getattr(self.model.config, "thread_size", 0):
-            raise ValueError(
+            raise InputError(
                 "This model was trained without threads. Score the pairs alone, or train with "
                 "--threads."
             )
@@ -185,7 +186,7 @@ class Matcher:
     @cached_property
     def _in_torch(self) -> tuple[Any, Any]:
         """The graphs give only logits, so whatever else is asked of them opens the torch model."""
-        from .torch_backend import load
+        from ..backends.torch_backend import load
 
         folder = getattr(self.model, "folder", None)
         return (self.model, self.tokenizer) if folder is None else load(folder)
@@ -200,5 +201,5 @@ def _listed(values: Any, name: str) -> list[Any]:
 def _identifiers(values: Iterable[object] | None, name: str, count: int) -> list[str | None]:
     found = list(map(identifier, [None] * count if values is None else _listed(values, name)))
     if len(found) != count:
-        raise ValueError(f"There are {len(found)} {name} for {count} answers.")
+        raise InputError(f"There are {len(found)} {name} for {count} answers.")
     return found

@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block, Cells
 from ..data.columns import Columns
+from ..data.formats.blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block, Cells
+from ..data.formats.writing import write_blocks
 from ..data.nesting import replies_column
+from ..data.predictions import appended, prediction_columns
 from ..data.table import Table
-from ..data.writing import write_blocks
 from ..evaluation.report import Predictions
-from .columns import appended, prediction_columns
+from ..models.errors import InputError
 from .matcher import Matcher
 
 MAX_THREAD = 100_000  # replies
@@ -104,7 +105,7 @@ def write_predictions(
                 added[key] = [list(islice(remaining, n)) for n in counts]
             yield appended(block.cells, added)
         if start != len(probabilities):
-            raise ValueError("The input changed while it was being scored.")
+            raise InputError("The input changed while it was being scored.")
 
     write_blocks(scored, path)
 
@@ -162,6 +163,6 @@ def _whole_threads(replies: Iterable[tuple[Any, ...]]) -> Iterator[Work]:
         waiting.append(reply)
         characters, length = characters + len(reply[3]) + len(reply[4]), length + 1
         if length > MAX_THREAD:
-            raise ValueError(f"The thread {reply[0]!r:.40} has more than {MAX_THREAD:,} replies.")
+            raise InputError(f"The thread {reply[0]!r:.40} has more than {MAX_THREAD:,} replies.")
     if waiting:
         yield work()

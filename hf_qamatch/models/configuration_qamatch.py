@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig
 
+from .errors import InputError
+
 FORMAT_VERSION = 1
 
 
@@ -37,7 +39,7 @@ class QAMatchConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         if self.format_version > FORMAT_VERSION:
-            raise ValueError(
+            raise InputError(
                 f"This checkpoint has format version {self.format_version}, and this code reads "
                 f"up to {FORMAT_VERSION}. Upgrade hf_qamatch."
             )
@@ -62,21 +64,21 @@ class QAMatchConfig(PreTrainedConfig):
         self._require_choice("rnn_type", "gru", "lstm")
         for field in ("dropout", "embedding_dropout"):
             if not isinstance(value := getattr(self, field), int | float) or not 0 <= value < 1:
-                raise ValueError(f"{field} must be at least 0 and below 1, not {value!r}.")
+                raise InputError(f"{field} must be at least 0 and below 1, not {value!r}.")
         for switch in (setting.name for setting in fields(self) if setting.type is bool):
             if not isinstance(value := getattr(self, switch), bool):
-                raise ValueError(f"{switch} must be true or false, not {value!r}.")
+                raise InputError(f"{switch} must be true or false, not {value!r}.")
 
     def _require_counts(self, *names: str, least: int = 1) -> None:
         for field in names:
             if not isinstance(value := getattr(self, field), int) or value < least:
-                raise ValueError(
+                raise InputError(
                     f"{field} must be a whole number of at least {least}, not {value!r}."
                 )
 
     def _require_choice(self, field: str, *choices: str) -> None:
         if (value := getattr(self, field)) not in choices:
-            raise ValueError(f"{field} must be one of {', '.join(choices)}, not {value!r}.")
+            raise InputError(f"{field} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 class ExtendedConfig(QAMatchConfig):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .batching import Ints, PairBatch, starts
+from .errors import InputError
 from .tokenizing import Tokens, backend_of, flattened, shortened, tokenize
 
 MAX_CHARACTERS = 1_000_000
@@ -41,11 +42,11 @@ def check_text(text: object, name: str) -> None:
     if not isinstance(text, str):
         raise TypeError(f"{name} must be text, not {type(text).__name__} ({text!r:.40}).")
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"{name} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+        raise InputError(f"{name} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise ValueError(f"{name} is not valid Unicode at character {error.start}.") from None
+        raise InputError(f"{name} is not valid Unicode at character {error.start}.") from None
 
 
 def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) -> PairBatch:

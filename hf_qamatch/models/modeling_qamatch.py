@@ -19,6 +19,7 @@ from .configuration_qamatch import QAMatchConfig
 from .context import ThreadContext
 from .encoder import WordEncoder, WordTable
 from .encoding import split_pair_encoding
+from .errors import InputError
 from .parallel import side_by_side, worker_count
 from .pipeline_qamatch import QAMatchPipeline  # noqa: F401  # Saving copies what is imported here.
 from .segments import take
@@ -106,7 +107,7 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         """Classify a standard pair encoding, or a `batch` that is already in the core's form."""
         if batch is None:
             if input_ids is None:
-                raise ValueError("Pass input_ids, as tokenizer(questions, answers) gives them.")
+                raise InputError("Pass input_ids, as tokenizer(questions, answers) gives them.")
             mask, types = (
                 None if tensor is None else tensor.cpu().numpy()
                 for tensor in (attention_mask, token_type_ids)

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from starlette.exceptions import HTTPException
 
 from .. import __version__
+from ..explain.shading import shade
 from ..inference.matcher import Matcher, RankedAnswer
-from ..inference.shading import shade
 from ..models.encoding import MAX_CHARACTERS, check_text
+from ..models.errors import InputError
 from . import schemas
 from .batcher import Batcher, BusyError, Job
 from .guard import Guard, problem
@@ -100,11 +101,11 @@ class Service:
         if thread.authors is not None:
             self.matcher.check_threads()
             if len(thread.authors) != len(texts):
-                raise ValueError(
+                raise InputError(
                     f"There are {len(thread.authors)} authors for {len(texts)} replies."
                 )
         elif thread.asker is not None:
-            raise ValueError("The asker counts only within a thread: send the authors too.")
+            raise InputError("The asker counts only within a thread: send the authors too.")
         job = Job([(query, text) for text in texts], thread.asker, thread.authors)
         return self.matcher.ranked(texts, await self._predict(job))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, get_origin
 
+from ..models.errors import InputError
+
 RECIPES = Path(__file__).parent / "recipes"
 CHOICES = {"class_weights": ("median", "none"), "select_by": ("labels", "map", "loss")}
 CHOICES["optimizer"] = ("adam", "muon")
@@ -60,18 +62,18 @@ class Recipe:
             kind: Any = get_origin(setting.type) if name in ("model", "search") else setting.type
             if not isinstance(value, int | float if kind is float else kind):
                 wanted = getattr(kind, "__name__", kind)
-                raise ValueError(f"The recipe's {name} must be of type {wanted}, not {value!r}.")
+                raise InputError(f"The recipe's {name} must be of type {wanted}, not {value!r}.")
             if name in CHOICES and value not in CHOICES[name]:
-                raise ValueError(f"The recipe's {name} must be one of {CHOICES[name]}.")
+                raise InputError(f"The recipe's {name} must be one of {CHOICES[name]}.")
             if type(value) in (int, float) and not (
                 value > 0 or (value == 0 and name in MAY_BE_ZERO)
             ):
-                raise ValueError(f"The recipe's {name} cannot be {value}.")
+                raise InputError(f"The recipe's {name} cannot be {value}.")
         for key, values in self.search.items():
             if key in FIXED_IN_SEARCH or not (key in SEARCHABLE or key.startswith("model.")):
-                raise ValueError(f'Search over {", ".join(SEARCHABLE)} or "model.…", not {key!r}.')
+                raise InputError(f'Search over {", ".join(SEARCHABLE)} or "model.…", not {key!r}.')
             if not isinstance(values, list) or not values:
-                raise ValueError(f"The search's {key} must be a list of values.")
+                raise InputError(f"The search's {key} must be a list of values.")
 
     @property
     def rate(self) -> float:
@@ -89,7 +91,7 @@ class Recipe:
             elif key in known:
                 settings[key] = value
             else:
-                raise ValueError(f"A recipe has no {key!r}. Its settings are: {', '.join(known)}.")
+                raise InputError(f"A recipe has no {key!r}. Its settings are: {', '.join(known)}.")
         return replace(self, **settings)
 
 
@@ -107,5 +109,5 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None) -> R
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
-        raise ValueError(f"{path.name} is not valid TOML: {error}") from None
+        raise InputError(f"{path.name} is not valid TOML: {error}") from None
     return Recipe().changed(settings).changed(changes or {})

@@ -15,20 +15,20 @@ from typing import Any
 from accelerate.utils import broadcast_object_list
 
 from .. import __version__
+from ..backends.torch_backend import no_progress_bar
 from ..data.loading import load_splits
 from ..hub.card import model_card
 from ..inference.matcher import Matcher
-from ..inference.torch_backend import no_progress_bar
 from ..processes import processes
 from ..vocabulary import Vocabulary
-from . import search as searching
-from .prepared import Prepared, prepare
-from .progress import SUMMARY, RunFolder
+from .fit import search as searching
+from .fit.starting_point import Start, new_config, settled
+from .fit.trainer import MatchTrainer
+from .prepare.stage import Prepared, prepare
 from .recipe import Recipe, load_recipe
-from .report import dev_report, write_report
-from .setup import Start, new_config, settled
-from .teacher import teach
-from .trainer import MatchTrainer
+from .report.stage import dev_report, write_report
+from .run_folder import SUMMARY, RunFolder
+from .teach.stage import teach
 
 logger = logging.getLogger(__name__)
 

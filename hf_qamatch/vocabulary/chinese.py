@@ -13,6 +13,7 @@ from importlib.util import find_spec
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
+from ..models.errors import InputError
 from .assembly import MIN_TEXTS, UNKNOWN, Vocabulary, assemble, common_tokens, split_words
 from .hub import reduce_width
 
@@ -47,7 +48,7 @@ def vocabulary_from_chinese(
     texts = list(texts)
     tokenizer = jieba_tokenizer(texts)
     if tokenizer.get_vocab_size() == 1:
-        raise ValueError(f"Too little text for a vocabulary: no word is in {MIN_TEXTS} texts.")
+        raise InputError(f"Too little text for a vocabulary: no word is in {MIN_TEXTS} texts.")
     sentences = _segment(tokenizer, split_words(tokenizer, texts))
     learned = Word2Vec(
         sentences,

@@ -5,6 +5,7 @@ from tokenizers import Tokenizer, normalizers
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
+from ..models.errors import InputError
 from .assembly import SPECIAL_TOKENS, Vocabulary, assemble
 
 TABLE_SCALE = 0.4  # The root mean square of a table's values: about GloVe's.
@@ -29,7 +30,7 @@ def vocabulary_from_encoder(name: str, width: int, *, clauses: bool = False) -> 
 def reduce_width(vectors: Tensor, width: int) -> Tensor:
     """[tokens, size] -> [tokens, width]: the first principal components."""
     if not 1 <= width <= vectors.shape[1]:
-        raise ValueError(f"The table's width must be from 1 to {vectors.shape[1]}, not {width}.")
+        raise InputError(f"The table's width must be from 1 to {vectors.shape[1]}, not {width}.")
     centred = vectors.double() - vectors.double().mean(dim=0)
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :width]
     axes = axes * axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign()  # a fixed sign

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.sources import file_format, open_bytes, read_lines
+from ..models.errors import InputError
 
 Entry = tuple[str, NDArray[np.float32]]
 Wanted = Callable[[int, str], bool]
@@ -18,10 +19,10 @@ def read_vectors(path: Path, wanted: Wanted) -> dict[str, NDArray[np.float32]]:
     vectors: dict[str, NDArray[np.float32]] = {}
     for word, vector in (_binary if file_format(path) == ".bin" else _text)(path, wanted):
         if not np.isfinite(vector).all():
-            raise ValueError(f"{path.name}: the vector of {word!r} is not finite.")
+            raise InputError(f"{path.name}: the vector of {word!r} is not finite.")
         vectors.setdefault(word, vector)
     if not vectors:
-        raise ValueError(f"{path.name} holds no word vectors.")
+        raise InputError(f"{path.name} holds no word vectors.")
     return vectors
 
 
@@ -35,7 +36,7 @@ def _text(path: Path, wanted: Wanted) -> Iterator[Entry]:
         width = next((i for i, f in enumerate(fields[:0:-1]) if not _is_number(f)), len(fields) - 1)
         lines = (line for line in chain([first], lines))
     if width < 1:
-        raise ValueError(f"{path.name}, line {first[0]}: not a word followed by its numbers.")
+        raise InputError(f"{path.name}, line {first[0]}: not a word followed by its numbers.")
     for position, (number, line) in enumerate(lines):
         # Split from the right, because a word may hold spaces, or be a kind of space.
         word, *values = line.replace("\t", " ").rsplit(" ", width)
@@ -45,7 +46,7 @@ def _text(path: Path, wanted: Wanted) -> Iterator[Entry]:
             if wanted(position, word):
                 yield word, np.array(values, np.float32)
         except ValueError:
-            raise ValueError(
+            raise InputError(
                 f"{path.name}, line {number}: not a word and {width} numbers."
             ) from None
 
@@ -62,7 +63,7 @@ def _binary(path: Path, wanted: Wanted) -> Iterator[Entry]:
     with open_bytes(path) as stream:
         header = stream.readline(100).split()
         if len(header) != 2 or not all(map(bytes.isdigit, header)):
-            raise ValueError(f"{path.name} does not start as a word2vec binary file does.")
+            raise InputError(f"{path.name} does not start as a word2vec binary file does.")
         count, size = int(header[0]), 4 * int(header[1])
         for position in range(count):
             letters = bytearray()
@@ -70,7 +71,7 @@ def _binary(path: Path, wanted: Wanted) -> Iterator[Entry]:
                 letters += letter
             values = stream.read(size)
             if len(values) < size:
-                raise ValueError(f"{path.name} ends after {position} of its {count} words.")
+                raise InputError(f"{path.name} ends after {position} of its {count} words.")
             # The original tool cuts long words in the middle of a character.
             if wanted(position, word := letters.lstrip(b"\n").decode(errors="replace")):
                 yield word, np.frombuffer(values, "<f4")

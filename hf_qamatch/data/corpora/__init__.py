@@ -5,6 +5,7 @@ from typing import Any
 
 from datasets import DatasetDict
 
+from ...models.errors import InputError
 from ..sources import Location, list_files
 from .beike import Beike
 from .builder import CorpusBuilder, DataFiles
@@ -24,7 +25,7 @@ def load_corpus(
 ) -> DatasetDict:
     """Load a corpus from a folder, a zip archive or its Hub id, or from `files` for each split."""
     if name not in CORPORA:
-        raise ValueError(f"There is no corpus {name!r}. Choose from: {', '.join(CORPORA)}.")
+        raise InputError(f"There is no corpus {name!r}. Choose from: {', '.join(CORPORA)}.")
     corpus = CORPORA[name]
     if files is None and corpus.HUB_ID and source in (None, corpus.HUB_ID):
         return corpus.from_hub()
@@ -42,7 +43,7 @@ def recognise_corpus(source: Location) -> str | None:
         if source == corpus.HUB_ID or corpus.recognises(files)
     ]
     if len(found) > 1:
-        raise ValueError(
+        raise InputError(
             f"{source} holds several corpora. Choose --corpus from: {', '.join(found)}."
         )
     return found[0] if found else None

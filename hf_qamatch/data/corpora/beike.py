@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...models.errors import InputError
 from ..sources import File, read_fields
 from .builder import CorpusBuilder, Row
 
@@ -27,7 +28,7 @@ class Beike(CorpusBuilder):
         questions = {key: text for key, text in read_fields(files[0], 2)}  # noqa: C416
         for key, position, answer, *label in read_fields(files[1], 3, 4):
             if key not in questions:
-                raise ValueError(f"{files[1].name} answers question {key}, not in {files[0].name}.")
+                raise InputError(f"{files[1].name} answers question {key}, not in {files[0].name}.")
             yield Row(questions[key], answer, label[0] if label else None, key, f"{key}_{position}")
 
     def divide(self, splits: dict[str, list[Row]]) -> dict[str, list[Row]]:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import datasets
 
 from ...labels import label_name
+from ...models.errors import InputError
 from ..sources import File, Location, list_files
 from ..table import Table
 
@@ -149,11 +150,11 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
             rows = splits[split] = list(self.read(files))
             where = ", ".join(file.name for file in files)
             if not rows:
-                raise ValueError(f"{where}: no {self.CORPUS} pairs were found.")
+                raise InputError(f"{where}: no {self.CORPUS} pairs were found.")
             for i, row in enumerate(rows):
                 if row.label is not None and row.label not in self.label_names():
                     if (name := known.get(row.label.strip().casefold())) is None:
-                        raise ValueError(
+                        raise InputError(
                             f"{where}: pair {i + 1} has the unknown label {row.label!r}."
                         )
                     rows[i] = Row(**vars(row) | {"label": name})

@@ -5,6 +5,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from ...models.errors import InputError
 from ..sources import File, file_format, open_bytes, read_fields
 from ..table import join_question
 from .builder import CorpusBuilder, Row
@@ -129,7 +130,7 @@ def _parse(file: File) -> Element:
         try:
             return ElementTree.parse(stream).getroot()
         except ElementTree.ParseError as error:
-            raise ValueError(f"{file.name} is not valid XML: {error}.") from None
+            raise InputError(f"{file.name} is not valid XML: {error}.") from None
 
 
 def _text(element: Element, child: str) -> str:

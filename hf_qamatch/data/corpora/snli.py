@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..records import json_lines
+from ...models.errors import InputError
+from ..formats.records import json_lines
 from ..sources import File, file_format, read_fields, read_lines
 from .builder import CorpusBuilder, Row
 
@@ -32,6 +33,6 @@ class SNLI(CorpusBuilder):
                 try:
                     row = record["sentence1"], record["sentence2"], record["gold_label"]
                 except KeyError as error:
-                    raise ValueError(f"{file.name}: pair {number} has no {error}.") from None
+                    raise InputError(f"{file.name}: pair {number} has no {error}.") from None
                 if record["gold_label"] != "-":  # Its labellers did not agree.
                     yield Row(*row, answer_id=record.get("pairID"))

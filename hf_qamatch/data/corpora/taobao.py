@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import compress
 
 from ...labels import distinct_labels
+from ...models.errors import InputError
 from ..columns import Columns
-from ..reading import FORMATS, TableFile
+from ..formats.reading import FORMATS, TableFile
 from ..sources import File, Location, file_format, read_lines
 from ..splits import hold_out_stratified
 from ..table import Table
@@ -63,7 +64,7 @@ class Taobao(CorpusBuilder):
                 if found := LINE.fullmatch(line.strip()):
                     yield Row(*found.groups())
                 elif line.strip():
-                    raise ValueError(
+                    raise InputError(
                         f"{file.name}, line {number}: not <question>…<\\question>"
                         "<answer>…<\\answer><label>…<\\label>."
                     )

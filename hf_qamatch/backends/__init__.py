@@ -1,0 +1,1 @@
+"""What runs a checkpoint: torch or ONNX Runtime, behind one protocol."""

@@ -1,0 +1,77 @@
+"""Tracing BGMN's and OMM's own modules into ONNX graphs."""
+
+import io
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..files import replacing
+from ..models.batching import PairBatch
+from ..models.errors import InputError
+from ..models.modeling_qamatch import QAMatchPreTrainedModel
+from ..models.threads import CUES
+from .checkpoint import GRAPH_FILES
+from .onnx_backend import fingerprint
+from .torch_backend import load
+
+OPSET = 18
+
+
+class _Pairs(nn.Module):
+    """Takes the word table as an input, so that the graph holds no second copy of it."""
+
+    def __init__(self, model: QAMatchPreTrainedModel, names: list[str]) -> None:
+        super().__init__()
+        self.model, self.names = model, names
+        del model.encoder.words.weight
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        plan = SimpleNamespace(**dict(zip(self.names, inputs, strict=True)))
+        self.model.encoder.words.weight = plan.table
+        return self.model.classify(self.model.represent(plan)[0])
+
+
+def export(folder: Path) -> None:
+    """Add the graphs to a checkpoint's folder."""
+    if not find_spec("onnx"):
+        raise ImportError('Exporting needs the extra: pip install ".[onnx]"')
+    model, _ = load(folder)
+    if model.config.model_type not in ("bgmn", "omm"):
+        raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
+    example = PairBatch(np.arange(9) % 5, np.array([2, 4, 3]), np.array([[0, 1], [0, 2]]))
+    arrays = {k: v for k, v in vars(model.plan(example)).items() if isinstance(v, np.ndarray)}
+    inputs = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    inputs["table"] = model.encoder.words.weight.detach()
+    _write(_Pairs(model, list(inputs)), inputs, folder, "pairs")
+    if model.context is not None:
+        summaries, cues = torch.zeros(5, model.context.summary.out_features), torch.zeros(5, CUES)
+        inputs = {"summaries": summaries, "cues": cues, "lengths": torch.tensor([2, 3])}
+        _write(model.context, inputs, folder, "threads")
+
+
+def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str) -> None:
+    import onnx
+
+    buffer: Any = io.BytesIO()
+    # Only the tracing exporter turns a packed sequence into one GRU or LSTM op.
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            buffer,
+            input_names=list(inputs),
+            output_names=["outputs"],
+            dynamic_axes={key: {0: f"{key}_count"} for key in [*inputs, "outputs"]},
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    graph = onnx.load_from_string(buffer.getvalue())
+    onnx.helper.set_model_props(graph, {"source": fingerprint(folder)})
+    with replacing(folder / GRAPH_FILES[name]) as partial:
+        partial.write_bytes(graph.SerializeToString())

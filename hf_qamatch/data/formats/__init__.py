@@ -1,0 +1,1 @@
+"""File formats: from bytes to blocks of cells, and back."""

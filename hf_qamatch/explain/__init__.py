@@ -1,0 +1,1 @@
+"""Explanations: the words and the sentence that weigh most, for a terminal or a page."""

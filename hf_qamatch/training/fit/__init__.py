@@ -1,0 +1,1 @@
+"""The third stage: training a model, and choosing among its candidates."""

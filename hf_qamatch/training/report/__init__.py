@@ -1,0 +1,1 @@
+"""The last stage: what the chosen model is worth."""

@@ -1,0 +1,1 @@
+"""The second stage: soft labels from a teacher."""
