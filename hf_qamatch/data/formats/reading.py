@@ -1,5 +1,6 @@
 """Users' files, read as columns of the values that they hold: no cell's type is guessed."""
 
+import codecs
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,11 +10,12 @@ from typing import IO, Any
 from ...models.errors import InputError
 from ..columns import Columns
 from ..sources import File, decode_lines, file_format, open_bytes, read_lines
+from .bad_rows import BadRows
 from .blocks import BLOCK_ROWS, Block, Cells, under_header
 from .delimited import Delimited
 from .records import Record, json_array, json_lines, record_blocks
 
-FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
+FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
 
 
 class ArrowColumn(list[Any]):
@@ -32,13 +34,33 @@ class TableFile:
     columns: Columns = field(default_factory=Columns)
     encoding: str | None = None
     sheet: str | None = None
+    skip_bad_rows: bool = False
     bytes_read: int = field(default=0, init=False)  # by the reading that is under way
+
+    @cached_property
+    def bad_rows(self) -> BadRows:
+        """Later checks of this file's rows can add to it. A finished reading reports it."""
+        return BadRows(self.skip_bad_rows)
+
+    @property
+    def byte_order_mark(self) -> bool:
+        """Whether a CSV made from this file should have one, which Excel needs to read UTF-8.
+
+        It should if this file has one, or is a workbook, or is in another encoding.
+        """
+        if file_format(self.file) == ".xlsx":
+            return True
+        if self.encoding and codecs.lookup(self.encoding).name not in ("utf-8", "utf-8-sig"):
+            return True
+        with open_bytes(self.file) as stream:
+            return stream.read(3) == codecs.BOM_UTF8
 
     def blocks(self) -> Iterator[Block]:
         with open_bytes(self.file) as stream:
             for block in self._blocks(stream):
                 self.bytes_read = getattr(stream, "fileobj", stream).tell()
                 yield block
+        self.bad_rows.report()
 
     def whole(self) -> Block:
         first, *rest = self.blocks()
@@ -54,7 +76,7 @@ class TableFile:
     def _blocks(self, stream: Any) -> Iterator[Block]:
         name = self.file.name
         match file_format(self.file):
-            case ".csv" | ".tsv":
+            case ".csv" | ".tsv" | ".txt":
                 lines = decode_lines(stream, name, self.encoding)
                 return under_header(self._delimited.rows(lines), name)
             case ".xlsx":

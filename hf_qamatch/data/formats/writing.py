@@ -38,8 +38,11 @@ def check_destination(path: Path) -> None:
         raise IsADirectoryError(f"Cannot write {path}: it is a folder.")
 
 
-def write_blocks(blocks: Blocks, path: Path) -> None:
-    """Write a table in the format that the path's ending names."""
+def write_blocks(blocks: Blocks, path: Path, byte_order_mark: bool = False) -> None:
+    """Write a table in the format that the path's ending names.
+
+    Only CSV and TSV take a `byte_order_mark`. How many of their cells had to change is logged.
+    """
     check_destination(path)
     ending = file_format(path)
     with replacing(path) as partial:
@@ -52,7 +55,9 @@ def write_blocks(blocks: Blocks, path: Path) -> None:
             with opener(
                 partial, "wt", encoding="utf-8", errors="backslashreplace", newline=""
             ) as file:
-                write = _write_delimited if ending in (".csv", ".tsv") else _write_records
+                write = _write_records if ending in (".json", ".jsonl") else _write_delimited
+                if byte_order_mark and write is _write_delimited:
+                    file.write("\ufeff")
                 write(blocks, file, ending)
 
 
