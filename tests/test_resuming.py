@@ -7,7 +7,7 @@ import pytest
 from helpers import learnable_rows, small_settings, table_of_rows
 
 from hf_qamatch.training import Recipe, train
-from hf_qamatch.training import trainer as trainer_module
+from hf_qamatch.training.fit import trainer as trainer_module
 from hf_qamatch.training.fit.trainer import MatchTrainer
 
 ROWS = [row | {"question_id": row["question"]} for row in learnable_rows()]

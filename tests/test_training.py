@@ -10,9 +10,11 @@ from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
 from hf_qamatch.training.fit.adversarial import step_twice
 from hf_qamatch.training.fit.loss import median_frequency_weights
+from hf_qamatch.training.fit.muon import MuonWithAdam
 from hf_qamatch.training.fit.offsets import fit_offsets
 from hf_qamatch.training.fit.starting_point import Start, for_architecture, new_config
 from hf_qamatch.training.fit.trainer import MatchTrainer
+from hf_qamatch.training.hardware import has_bfloat16
 from hf_qamatch.training.prepare.stage import prepare
 from hf_qamatch.training.recipe import recipe_names
 
@@ -195,3 +197,29 @@ def test_a_vocabulary_that_cannot_read_the_data_is_refused(recipe, tmp_path):
     (vectors := tmp_path / "vectors.txt").write_text("手机 1 2\n", "utf-8")
     with pytest.raises(ValueError, match="does not know 100%"):
         train({"train": TABLE}, tmp_path / "out", recipe.changed({"vocabulary": str(vectors)}))
+
+
+def test_muon_steps_as_torch_s_does():
+    torch.manual_seed(0)
+    ours, theirs = torch.nn.Linear(12, 30), torch.nn.Linear(12, 30)
+    theirs.load_state_dict(ours.state_dict())
+    optimizers = [
+        MuonWithAdam(ours, 0.1),
+        torch.optim.Muon([theirs.weight], 0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW([theirs.bias], 0.1, weight_decay=0.1),
+    ]
+    for _ in range(3):
+        for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+            one.grad = torch.randn_like(one)
+            other.grad = one.grad.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=5e-3, rtol=0)
+    assert has_bfloat16(ours.weight.device) or optimizers[0].precision == torch.float32
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"), [(1, "1"), (["a"], "a"), ([], None), (["a", True], ["a", "True"])]
+)
+def test_positive_labels_are_names(given, kept):
+    assert Recipe(positive_label=given).positive_label == kept

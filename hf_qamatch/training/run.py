@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +53,7 @@ def train(
     recipe = settled(recipe, prepared.train.questions)
     positive = new_config(recipe, prepared.labels).positive_label
     tables = [table.cells for table in (prepared.train, prepared.dev, prepared.unlabelled)]
-    identity = json.dumps([__version__, asdict(recipe), search, state.num_processes, tables])
+    identity = json.dumps([__version__, recipe.model_dump(), search, state.num_processes, tables])
     folder = RunFolder(Path(output), hashlib.sha256(identity.encode()).hexdigest()[:16])
     if summary := broadcast_object_list([folder.finished()])[0]:
         logger.info("%s already holds this run's model.", output)
@@ -107,7 +106,7 @@ def _run(
     names = {key: _public(getattr(recipe, key)) for key in ("vocabulary", "base", "teacher")}
     summary = {
         "run": folder.run,
-        "recipe": asdict(replace(best.recipe, **names)),
+        "recipe": best.recipe.changed(names).model_dump(),
         "training_pairs": len(data.train),
         "leaked_questions": data.leaked_questions,
         "mined_pairs": data.mined_pairs,
@@ -125,7 +124,7 @@ def _run(
     summary |= figures
     with folder.publishing() as staged:
         matcher.save_pretrained(staged)
-        (staged / "README.md").write_text(model_card(best.model.config, summary), "utf-8")
+        (staged / "README.md").write_text(model_card(best.model.config), "utf-8")
         write_report(summary, mistakes, staged)
         (staged / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     return summary

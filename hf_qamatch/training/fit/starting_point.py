@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,10 @@ FREE_OF_BASE = {
     "freeze_embeddings",
 }
 THREAD_SIZE = 32
+
+
+def replace(recipe: Recipe, **settings: object) -> Recipe:
+    return recipe.changed(settings)
 
 
 def settled(recipe: Recipe, questions: Sequence[str]) -> Recipe:
