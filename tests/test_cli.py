@@ -36,7 +36,7 @@ def test_help_imports_nothing_heavy():
         text=True,
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "evaluate" in done.stdout and "argparse" in imported
+    assert "evaluate" in done.stdout and "typer" in imported
     assert not imported & {"torch", "transformers", "numpy", "datasets"}
 
 

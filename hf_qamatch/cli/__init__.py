@@ -1,1 +1,1 @@
-"""The `qamatch` command. Each handler parses, calls and prints, and imports only what it needs."""
+"""The `qamatch` command. Only the module of the command that is run gets imported."""

@@ -1,54 +1,164 @@
-"""train and corpora."""
+"""train."""
 
-from argparse import Namespace
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
 
+from typer import Option
+
+from ..evaluation import tables
 from ..models.errors import InputError
 from ..training.recipe import Recipe, load_recipe, recipe_names
-from .inputs import splits_of, tell_thread_order
-from .printing import print_json, print_table, print_training
+from .inputs import columns_of, splits_of, tell_thread_order
+from .options import (
+    DataOptions,
+    Device,
+    Json,
+    LabelColumn,
+    OrderColumn,
+    PositiveLabels,
+    Public,
+    PushAnyway,
+    Revision,
+    Threads,
+)
+from .printing import print_json, print_table
+from .pushing import tell_pushed
 
-OVERRIDES = ("vocabulary", "seed", "max_steps", "positive_label", "teacher", "threads", "all_good")
 
-
-def train(args: Namespace) -> None:
-    arch = args.arch or "bgmn"
-    if args.recipe or arch in recipe_names():
-        recipe = load_recipe(args.recipe or arch)
+def train(
+    *,
+    data: DataOptions,
+    label_column: LabelColumn = None,
+    positive_labels: PositiveLabels = None,
+    output: Annotated[Path, Option(metavar="DIR", help="A new folder.")],
+    arch: Annotated[
+        str | None, Option(metavar="NAME", help="bgmn (the default), omm, or a comparison model.")
+    ] = None,
+    recipe_name: Annotated[
+        str | None, Option("--recipe", metavar="NAME|FILE", help="Default: the architecture's own.")
+    ] = None,
+    vocabulary: Annotated[
+        str | None, Option(metavar="NAME", help="An encoder, a GloVe or word2vec file, or 'jieba'.")
+    ] = None,
+    base: Annotated[
+        str | None, Option(metavar="MODEL", help="A checkpoint to train on from.")
+    ] = None,
+    revision: Revision = None,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Do not start from the bundled model.")
+    ] = False,
+    threads: Threads = False,
+    order_column: OrderColumn = None,
+    all_good: Annotated[
+        bool, Option("--all-good", help="Every answer is good: mine negatives.")
+    ] = False,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="A cross-encoder to distil.")
+    ] = None,
+    soft_labels: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of pairs with a teacher's probabilities.")
+    ] = None,
+    extra_data: Annotated[
+        list[str] | None, Option(metavar="DATA", help="More to train on. May repeat.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: the recipe's.")] = None,
+    max_steps: Annotated[
+        int | None, Option(metavar="N", help="Stop after N optimiser steps.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Change the recipe, as in epochs=5 or model.hops=2. May repeat.",
+        ),
+    ] = None,
+    search: Annotated[
+        int | None,
+        Option(
+            metavar="[N]", help="Try the recipe's grid, or N points of it; keep the best model."
+        ),
+    ] = None,
+    search_whole_grid: Annotated[bool, Option(hidden=True)] = False,  # --search without N
+    device: Device = None,
+    push_to_hub: Annotated[
+        str | None, Option(metavar="ORG/NAME", help="Upload the model when done.")
+    ] = None,
+    public: Public = False,
+    push_anyway: PushAnyway = False,
+    json: Json = False,
+) -> None:
+    if base and from_scratch:
+        raise InputError("Give either --base or --from-scratch.")
+    if (public or push_anyway) and not push_to_hub:
+        raise InputError(f"{'--public' if public else '--push-anyway'} needs --push-to-hub.")
+    changes = dict(map(_setting, settings or []))
+    if recipe_name or (arch or "bgmn") in recipe_names():
+        recipe = load_recipe(recipe_name or arch or "bgmn")
     else:
-        recipe = Recipe(arch=arch)
-    if args.public and not args.push_to_hub:
-        raise InputError("--public needs --push-to-hub.")
-    splits, extra = splits_of(args), [splits_of(args, data) for data in args.extra_data]
+        recipe = Recipe(arch=arch or "bgmn")
+    columns = columns_of(data, label_column, order_column)
+    splits = splits_of(data, columns)
+    extra = [
+        splits_of(replace(data, source=source, corpus=None), columns) for source in extra_data or []
+    ]
 
     from ..hub import push
     from ..processes import end_processes, processes
     from ..training import run
     from ..training.fit.starting_point import for_architecture, for_base
 
-    if args.base:
-        recipe = for_base(recipe, args.base)
-    options = {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
-    options |= {"base": None} if args.from_scratch else {}
-    recipe = for_architecture(recipe, args.arch or recipe.arch).changed(dict(args.set) | options)
-    tell_thread_order(recipe.threads, args)
-    if args.push_to_hub:  # A refusal should come before the training.
-        push.check_destination(args.push_to_hub, args.public)
-    summary = run.train(splits, args.output, recipe, extra=extra, search=args.search)
+    if base:
+        recipe = for_base(recipe, base)
+    options = {
+        "vocabulary": vocabulary,
+        "seed": seed,
+        "max_steps": max_steps,
+        "positive_label": positive_labels[-1] if positive_labels else None,
+        "teacher": teacher,
+        "threads": threads or None,
+        "all_good": all_good or None,
+    }
+    changes |= {name: value for name, value in options.items() if value is not None}
+    if from_scratch:
+        changes["base"] = None
+    recipe = for_architecture(recipe, arch or recipe.arch).changed(changes)
+    tell_thread_order(recipe.threads, order_column)
+    if push_to_hub:  # A refusal should come before the training.
+        push.check_destination(push_to_hub, public)
+    points = search_whole_grid or search or False
+    summary = run.train(splits, output, recipe, extra=extra, search=points)
     is_main = processes().is_main_process
     end_processes()
     if not is_main:
         return
-    if args.json:
+    if json:
         print_json(summary)
     else:
-        print_training(summary, args.output)
-    if args.push_to_hub:
-        from .sharing import tell_pushed
-
-        tell_pushed(push.push_model(args.output, args.push_to_hub, args.public))
+        _print_training(summary, output)
+    if push_to_hub:
+        tell_pushed(push.push_model(output, push_to_hub, public, anyway=push_anyway))
 
 
-def corpora(args: Namespace) -> None:
-    from ..data.corpora import CORPORA
+def _setting(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, not {text!r}.")
+    spelled = value.lower() if value in ("True", "False") else value
+    try:
+        return key.strip(), tomllib.loads(f"value = {spelled}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value  # A bare word is text.
 
-    print_table([(name, corpus.HOME, corpus.TERMS) for name, corpus in CORPORA.items()])
+
+def _print_training(summary: dict[str, Any], folder: Path) -> None:
+    print(f"Wrote {folder}. On {summary['dev']['pairs']:,} dev pairs:")
+    parts = [tables.dev_rows(summary), tables.confusion_rows(summary["dev"])]
+    for rows in parts + [tables.threshold_rows(summary)] * bool(summary["thresholds"]):
+        print()
+        print_table(rows)
+    if summary["mined_pairs"]:
+        print(f"\n{tables.MINED}")
+    print(f"\n{folder / 'report.md'} adds the learning curves and the most confident mistakes.")

@@ -1,40 +1,39 @@
 """Results, for a person or as JSON."""
 
 import json
+import math
+import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
-from ..evaluation import tables
 from ..explain.terminal import printable
 
 
-def print_json(result: Any) -> None:
-    print(json.dumps(result, indent=2, ensure_ascii=False))
+def print_json(result: object) -> None:
+    print(json.dumps(_finite(result), indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def _finite(value: object) -> object:
+    """JSON has no NaN and no infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """A line for each row, never wrapped or cut, in columns that align in any script."""
+    from rich.cells import cell_len, set_cell_size
+
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    # The last column, which may hold long texts, needs no padding.
+    widths = [max(map(cell_len, column)) for column in list(zip(*cells, strict=True))[:-1]]
+    for *others, last in cells:
+        print("  ".join([*map(set_cell_size, others, widths), last]).rstrip())
 
 
-def print_metrics(metrics: dict[str, Any]) -> None:
-    figures = [
-        (name, f"{metrics[key]:.4f}") for key, name in tables.METRIC_NAMES.items() if key in metrics
-    ]
-    print_table([("Pairs", metrics["pairs"]), *figures])
-    print()
-    print_table(tables.confusion_rows(metrics))
-
-
-def print_training(summary: dict[str, Any], folder: Path) -> None:
-    print(f"Wrote {folder}. On {summary['dev']['pairs']:,} dev pairs:")
-    parts = [tables.dev_rows(summary), tables.confusion_rows(summary["dev"])]
-    for rows in parts + [tables.threshold_rows(summary)] * bool(summary["thresholds"]):
-        print()
-        print_table(rows)
-    if summary["mined_pairs"]:
-        print(f"\n{tables.MINED}")
-    print(f"\n{folder / 'report.md'} adds the learning curves and the most confident mistakes.")
+def print_message(message: object) -> None:
+    """One line on stderr."""
+    print(f"qamatch: {printable(' '.join(str(message).split()))}", file=sys.stderr)

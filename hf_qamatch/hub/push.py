@@ -17,7 +17,7 @@ from ..inference.matcher import Matcher
 from .card import model_card
 
 
-def push_model(folder: str | Path, repo: str, public: bool = False) -> str:
+def push_model(folder: str | Path, repo: str, public: bool = False, *, anyway: bool = False) -> str:
     """Upload weights, tokenizer, code, graphs and card. Returns the repository's address."""
     if not Path(folder).is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")

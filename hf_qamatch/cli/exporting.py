@@ -1,33 +1,29 @@
-"""push and export."""
+"""export."""
 
 import shutil
 import sys
-from argparse import Namespace
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from ..backends.checkpoint import locate
 from ..inference.matcher import Matcher
 from ..models.errors import InputError
+from .options import Model, Revision
 
 
-def push(args: Namespace) -> None:
-    from ..hub.push import push_dataset, push_model
-
-    if args.corpus is None:
-        tell_pushed(push_model(args.folder, args.repo, args.public))
-    else:
-        from ..data.corpora import load_corpus
-
-        tell_pushed(push_dataset(load_corpus(args.corpus, args.folder), args.repo, args.public))
-
-
-def tell_pushed(address: str) -> None:
-    print(f"Pushed to {address}", file=sys.stderr)
-
-
-def export(args: Namespace) -> None:
-    name = args.folder or args.model
-    source, folder = locate(name), args.output
+def export(
+    *,
+    in_place: Annotated[
+        str | None, Argument(metavar="DIR", help="A checkpoint, which is changed in place.")
+    ] = None,
+    model: Model = None,
+    revision: Revision = None,
+    output: Annotated[Path | None, Option(metavar="DIR", help="A new folder for a copy.")] = None,
+) -> None:
+    name = in_place or model
+    source, folder = locate(name, revision), output
     if folder is None:
         if name is None or not Path(name).is_dir():
             raise InputError("Name a checkpoint's folder, or an --output folder for a copy.")

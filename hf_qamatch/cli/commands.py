@@ -1,0 +1,103 @@
+"""The list of commands, and turning a command line into the call that it stands for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
+from functools import partial
+from importlib import import_module
+from inspect import Parameter, Signature, signature
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+
+# Each is the function of its name in the module beside it.
+COMMANDS = {
+    "rank": ("ranking", "Order a question's replies, best first."),
+    "explain": ("explaining", "Show the words and the sentence that weigh most."),
+    "predict": ("predicting", "Add labels and scores to a table of pairs."),
+    "evaluate": ("measuring", "Measure a model or a file of predictions."),
+    "compare": ("measuring", "Test whether two files of predictions really differ."),
+    "train": ("building", "Train a model and write a checkpoint."),
+    "push": ("pushing", "Upload a checkpoint, or a corpus, to the Hub."),
+    "export": ("exporting", "Add the graphs that --backend onnx runs."),
+    "serve": ("serving", "Rank and label replies over HTTP."),
+    "corpora": ("listing", "List the known corpora and where to get them."),
+}
+
+Call = Callable[[], None]
+
+
+def parse(arguments: Sequence[str]) -> Call | None:
+    """The call that the arguments ask for; None if they asked for help or the version.
+
+    The call is made outside Typer, which would take an `EOFError` in it for the user's Ctrl-D.
+    """
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,  # Typer's decorated help takes three times as long to appear.
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    app.callback()(_program)
+    chosen = arguments[0] if arguments else None
+    for name, (module, summary) in COMMANDS.items():
+        if name == chosen:
+            function = getattr(import_module(f".{module}", __package__), name)
+            app.command(name, help=summary)(_deferred(function))
+        else:
+            app.command(name, help=summary)(_only_listed)
+    if chosen == "train":
+        arguments = _with_bare_search_spelled_out(arguments)
+    command = typer.main.get_command(app)
+    result = command.main(arguments, prog_name="qamatch", standalone_mode=False)
+    return result if callable(result) else None
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"qamatch {__version__}")
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Tell which replies really answer a question."""
+
+
+def _only_listed() -> None:
+    raise typer.TyperException("The command's name must come first.")
+
+
+def _deferred(function: Callable[..., None]) -> Callable[..., Call]:
+    """What Typer is given in place of a command's function.
+
+    A parameter whose type is a dataclass stands for its fields, so that commands can share a group
+    of options.
+    """
+    own = signature(function).parameters
+    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+
+    def bind(**values: object) -> Call:
+        for name, group in groups.items():
+            fields = {field: values.pop(field) for field in signature(group).parameters}
+            values[name] = group(**fields)
+        return partial(function, **values)
+
+    flat: list[Parameter] = []
+    for name, parameter in own.items():
+        flat += signature(groups[name]).parameters.values() if name in groups else [parameter]
+    flat = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat]
+    bind.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    return bind
+
+
+def _with_bare_search_spelled_out(arguments: Sequence[str]) -> list[str]:
+    """Typer has no option whose value may be left out, so `--search` alone becomes a flag."""
+    following = [*arguments[1:], ""]
+    return [
+        "--search-whole-grid" if argument == "--search" and not after.isdecimal() else argument
+        for argument, after in zip(arguments, following, strict=True)
+    ]
