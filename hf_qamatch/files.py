@@ -1,8 +1,9 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -14,12 +15,16 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     path = path.resolve()  # A link goes on pointing at the file.
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    mode = path.stat().st_mode & 0o777 if path.exists() else None
+    old = path.stat() if path.exists() else None
+    partial = path.with_name(f".{path.name[:50]}.{secrets.token_hex(6)}.partial")
     try:
-        partial.touch(0o666 if mode is None else 0o600)
+        partial.touch(0o600 if old else 0o666, exist_ok=False)
+        mode = (old or partial.stat()).st_mode & 0o777
         yield partial
-        if mode is not None:
+        if old and old.st_gid != partial.stat().st_gid:
+            with suppress(PermissionError):  # Only a member can give a file to a group.
+                os.chown(partial, -1, old.st_gid)
+        if partial.stat().st_mode & 0o777 != mode:  # Some writers put a file of their own there.
             partial.chmod(mode)
         partial.replace(path)
     finally:

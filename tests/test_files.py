@@ -14,7 +14,8 @@ from helpers import read_cells, write_cells
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_qamatch.data import Columns, Table, blocks, load_splits
+from hf_qamatch.data import Columns, Table, load_splits
+from hf_qamatch.data.formats import blocks
 from hf_qamatch.data.formats.reading import FORMATS, TableFile
 from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.data.splits import hold_out_questions

@@ -1,14 +1,16 @@
 """Files in a folder or a zip archive, read the same way."""
 
+import codecs
 import gzip
 import io
+import lzma
 import os
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
 from ..models.errors import InputError
 
@@ -16,6 +18,13 @@ File = Path | zipfile.Path
 Location = str | os.PathLike[str]
 
 MAX_LINE = 100_000_000  # characters
+BYTE_ORDER_MARK = "\ufeff"
+
+# Bytes that do not decode become a lone surrogate, so that their line or row can be named.
+_MARK_BAD_BYTES = "hf_qamatch.mark"
+codecs.register_error(
+    _MARK_BAD_BYTES, lambda error: ("\udfff", cast(UnicodeDecodeError, error).end)
+)
 
 
 def list_files(source: Location) -> list[File]:
@@ -25,10 +34,10 @@ def list_files(source: Location) -> list[File]:
     if path.is_dir():
         files = [file for file in path.rglob("*") if file.is_file()]
     elif path.suffix.lower() == ".zip":
-        if not zipfile.is_zipfile(path):
-            raise InputError(f"{path} is not a whole zip archive.")
-        archive = zipfile.ZipFile(path)
-        files = [zipfile.Path(archive, m.filename) for m in archive.infolist() if not m.is_dir()]
+        with if_damaged(f"{path} is not a whole zip archive"):
+            archive = zipfile.ZipFile(path)
+            names = [member.filename for member in archive.infolist() if not member.is_dir()]
+            files = [zipfile.Path(archive, name) for name in names]
     else:
         return [path]
     return sorted((file for file in files if not file.name.startswith(".")), key=str)
@@ -40,41 +49,83 @@ def file_format(file: File) -> str:
 
 
 @contextmanager
-def open_bytes(file: File) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    """Open a file, unpacking it if its name ends in ".gz"."""
+def if_damaged(problem: str, advice: str = "") -> Iterator[None]:
+    """Around a library's parser, which can raise nearly anything on a damaged file."""
     try:
-        with file.open("rb") as raw:
-            yield gzip.GzipFile(fileobj=raw) if file.name.lower().endswith(".gz") else raw
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        printable = (c if c.isprintable() else " " for c in str(error.__cause__ or error)[:1000])
+        cause = " ".join("".join(printable).split()) or type(error).__name__
+        raise InputError(f"{problem} ({cause:.200}). {advice}".strip()) from error
+
+
+@contextmanager
+def open_bytes(file: File) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking it if its name ends in ".gz"."""
+    damage: tuple[type[Exception], ...] = (EOFError, gzip.BadGzipFile, zlib.error)
+    raw: IO[bytes]
+    if isinstance(file, zipfile.Path):
+        damage += (zipfile.BadZipFile, lzma.LZMAError, OSError)
+        with if_damaged(f"{file.name} cannot be unpacked"):
+            raw = file.open("rb")
+    else:
+        raw = file.open("rb")
+    try:
+        with raw:
+            is_packed = file.name.lower().endswith(".gz")
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if is_packed else raw
+    except damage as error:
         raise InputError(f"{file.name} is damaged: {error}") from None
 
 
-def read_lines(file: File, encoding: str | None = None, in_pieces: bool = False) -> Iterator[str]:
-    with open_bytes(file) as stream:
-        yield from decode_lines(stream, file.name, encoding, in_pieces)
-
-
-def decode_lines(
-    stream: Any, file: str, encoding: str | None, in_pieces: bool = False
-) -> Iterator[str]:
-    """A file's lines, each with its own ending; or `in_pieces`, its text regardless of lines."""
+@contextmanager
+def as_text(stream: IO[bytes], file: str, encoding: str | None) -> Iterator[IO[str]]:
+    """A stream's text, with its own line endings. Check what you read with `is_unicode`."""
+    text = io.TextIOWrapper(stream, encoding or "utf-8", _MARK_BAD_BYTES, newline="")
     try:
-        text = io.TextIOWrapper(stream, encoding=encoding or "utf-8-sig", newline="")
-    except LookupError:
-        raise InputError(f"There is no text encoding {encoding!r}.") from None
-    try:
-        while line := text.read(1 << 16) if in_pieces else text.readline(MAX_LINE):
-            if len(line) == MAX_LINE:
-                raise InputError(f"{file} has a line of {MAX_LINE:,} characters or more.")
-            yield line
-    except UnicodeError:
-        raise InputError(
-            f'{file} is not {encoding or "UTF-8"} text. Save it as "CSV UTF-8" or .xlsx, or name '
-            "its --encoding: cp1252 from Western Excel, gb18030 from Chinese Excel, or utf-16."
-        ) from None
+        yield text
+    except UnicodeError:  # such as UTF-16 without its byte-order mark
+        raise InputError(wrong_encoding(file, encoding)) from None
     finally:
         if not text.closed:
             text.detach()  # The stream is the caller's to close.
+
+
+def is_unicode(text: str) -> bool:
+    """False if it has a lone surrogate: half of a character, or bytes that did not decode."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return False
+    return True
+
+
+def wrong_encoding(place: str, encoding: str | None) -> str:
+    return (
+        f'{place} is not {encoding or "UTF-8"} text. Save it as "CSV UTF-8" or .xlsx, or name '
+        "its --encoding: cp1252 from Western Excel, gb18030 from Chinese Excel, or utf-16."
+    )
+
+
+def unchecked_lines(stream: IO[bytes], file: str, encoding: str | None) -> Iterator[str]:
+    """A stream's lines, each with its own ending. The caller checks them with `is_unicode`."""
+    with as_text(stream, file, encoding) as text:
+        for line in iter(lambda: text.readline(MAX_LINE), ""):
+            if len(line) == MAX_LINE:
+                raise InputError(f"{file} has a line of {MAX_LINE:,} characters or more.")
+            yield line.removeprefix(BYTE_ORDER_MARK)  # Files that were joined have several.
+
+
+def read_lines(file: File) -> Iterator[str]:
+    """A UTF-8 file's lines, each with its own ending."""
+    with open_bytes(file) as stream:
+        for number, line in enumerate(unchecked_lines(stream, file.name, None), start=1):
+            if not is_unicode(line):
+                raise InputError(f"{file.name}, line {number} is not UTF-8 text.")
+            yield line
 
 
 def read_fields(file: File, *widths: int) -> Iterator[list[str]]:

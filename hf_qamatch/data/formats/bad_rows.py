@@ -13,6 +13,7 @@ class BadRows:
     """One table's bad rows. Each counts once, however often the table is read."""
 
     skip: bool = False
+    advice: str = "--skip-bad-rows leaves such rows out."
     _seen: set[int] = field(default_factory=set, init=False)  # each problem's hash
     _untold: int = field(default=0, init=False)
     _example: str = field(default="", init=False)
@@ -23,7 +24,7 @@ class BadRows:
     def add(self, problem: str) -> None:
         """Raise `problem`, a sentence that names its row; or count it, if bad rows are skipped."""
         if not self.skip:
-            raise InputError(f"{problem} --skip-bad-rows leaves such rows out.") from None
+            raise InputError(f"{problem} {self.advice}".strip()) from None
         if hash(problem) in self._seen:
             return
         self._seen.add(hash(problem))

@@ -1,18 +1,28 @@
 """A table arrives in blocks of rows, so that a file of any length fits in memory."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import TypeAlias
 
 from ...models.errors import InputError
+from .bad_rows import BadRows
 
-Cells = dict[str, list[Any]]  # each column's values, by its name
-NumberedRow = tuple[int, Sequence[Any]]  # the line that it starts on, and its cells
+Scalar: TypeAlias = str | int | float | Decimal | date | time | timedelta | bytes | None
+Cell: TypeAlias = "Scalar | Sequence[Cell] | Mapping[str, Cell]"
+Cells = dict[str, list[Cell]]  # each column's values, by its name
+# The line that a row starts on, its cells, and about how many characters they hold.
+Row = tuple[int, Sequence[Cell], int]
+# A table to write. Each call starts from its first block.
+Blocks = Callable[[], Iterable[Mapping[str, Sequence[Cell]]]]
 
 BLOCK_ROWS = 16_384
 BLOCK_CHARACTERS = 16_000_000
+MAX_COLUMNS = 16_384  # as in a workbook
 TITLE_ROWS = 20  # The header is looked for in this many rows.
+HALF_CHARACTER = "a text has half of a character (a lone surrogate), as when an emoji is cut in two"
 
 
 @dataclass(frozen=True)
@@ -26,12 +36,11 @@ class Uncomputed(str):
     """A workbook's formula that was saved without its result."""
 
 
-def in_blocks(rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:
+def in_blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
     block, characters = [], 0
     for row in rows:
         block.append(row)
-        for cell in row[1]:
-            characters += len(cell if type(cell) is str else repr(cell))
+        characters += row[2] + 8 * len(row[1])  # An empty cell takes room too.
         if len(block) == BLOCK_ROWS or characters > BLOCK_CHARACTERS:
             yield block
             block, characters = [], 0
@@ -39,33 +48,73 @@ def in_blocks(rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:
         yield block
 
 
-def under_header(rows: Iterator[NumberedRow], file: str) -> Iterator[Block]:
-    """Rows of equal width as columns. The first row is the header."""
-    header_line, header = next(rows, (0, ()))
+def as_block(rows: list[Row], names: Mapping[int, str]) -> Block:
+    """The rows as columns. `names` has the name of each position that is kept."""
+    cells = {name: [row[1][i] for row in rows] for i, name in names.items()}
+    return Block(cells, [row[0] for row in rows])
+
+
+def under_header(rows: Iterator[Row], file: str, bad_rows: BadRows) -> Iterator[Block]:
+    """Rows of equal width as columns. The first row is the header, and a blank cell is ""."""
+    header_line, header, _ = next(rows, (0, (), 0))
     if not header:
         raise InputError(f"{file} is empty.")
+    # Exports that were pasted together repeat the header.
+    body = in_blocks(row for row in rows if row[1] != header)
+    _check_header(header, f"{file}: line {header_line}")
+    first = next(body, [])
+    names = _column_names(header, first)
+    yield as_block(first, names)
+
+    nameless = [i for i in range(len(header)) if i not in names]
+    for block in body:
+        kept = []
+        for row in block:
+            if nameless and any(row[1][i] != "" for i in nameless):
+                bad_rows.add(stray_cell(file, row[0]))
+            else:
+                kept.append(row)
+        yield as_block(kept, names)
+
+
+def stray_cell(file: str, line: int) -> str:
+    return f"{file}, line {line}: a cell stands in a column with no name."
+
+
+def nested_levels(values: Iterable[Cell]) -> Iterator[list[list[Cell] | dict[str, Cell]]]:
+    """The lists and objects among the values, then those within them, and so on."""
+    while True:
+        level = [value for value in values if isinstance(value, (list, dict))]
+        if not level:
+            return
+        yield level
+        inner: list[Cell] = []
+        for value in level:
+            inner += value.values() if isinstance(value, dict) else value
+        values = inner
+
+
+def _check_header(header: Sequence[Cell], place: str) -> None:
+    if any(header[MAX_COLUMNS:]) or len(header) > 2 * MAX_COLUMNS:
+        raise InputError(f"{place} has more than {MAX_COLUMNS:,} columns.")
     for name, count in Counter(filter(None, header)).items():
         if count > 1:
             raise InputError(
-                f"{file}: line {header_line} has {count} columns named {name!r}. "
+                f"{place} has {count} columns named {name!r:.80}. "
                 "The header must have one name for each column."
             )
-    # Exports that were pasted together repeat the header.
-    body = in_blocks(row for row in rows if row[1] != header)
-    first = next(body, [])
-    # A column with no name is kept if it holds anything, as pandas' index does.
-    kept: dict[int, str] = {}
-    for i, name in enumerate(header):
-        if name or any(row[i] not in ("", None) for _, row in first):
-            kept[i] = name if name or "" not in kept.values() else f"column {i + 1}"
-    dropped = set(range(len(header))) - kept.keys()
 
-    def columns(block: list[NumberedRow]) -> Block:
-        for line, row in block if dropped else ():
-            if any(row[i] not in ("", None) for i in dropped):
-                raise InputError(f"{file}, line {line}: a cell stands in a column with no name.")
-        cells = {name: [row[i] for _, row in block] for i, name in kept.items()}
-        return Block(cells, [line for line, _ in block])
 
-    yield columns(first)
-    yield from map(columns, body)
+def _column_names(header: Sequence[Cell], rows: list[Row]) -> dict[int, str]:
+    """By position. A column with no name is kept if it holds anything, as pandas' index does."""
+    names = {}
+    taken = set(filter(None, header))
+    for i, name in enumerate(map(str, header)):
+        if not name:
+            if all(row[1][i] == "" for row in rows):
+                continue
+            while name in taken:
+                name = f"{name} column {i + 1}".lstrip()
+            taken.add(name)
+        names[i] = name
+    return names

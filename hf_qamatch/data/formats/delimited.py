@@ -2,15 +2,29 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import islice, zip_longest
-from typing import Any
+from itertools import islice
+from typing import IO, NamedTuple
 
 from ...models.errors import InputError
 from ..columns import Columns
-from ..sources import MAX_LINE, File, read_lines
-from .blocks import TITLE_ROWS, NumberedRow
+from ..sources import MAX_LINE, File, is_unicode, open_bytes, unchecked_lines, wrong_encoding
+from .bad_rows import BadRows
+from .blocks import TITLE_ROWS, Row
+
+SEPARATORS = ",\t;|"
+HEADER_CHARACTERS = 100_000  # This much of a line tells whether it is the header.
+MAX_REREADINGS = 10  # of the file's lines, in going on after quotes that are out of place
 
 csv.field_size_limit(MAX_LINE)  # An overlong text is refused later, with its row.
+
+# The line that a row starts on, and its fields; None if a quote is out of place.
+Fields = tuple[int, list[str] | None]
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    is_spaced: bool  # typed as "a, b, c"
 
 
 class Delimited:
@@ -18,79 +32,144 @@ class Delimited:
 
     def __init__(self, file: File, columns: Columns, encoding: str | None) -> None:
         self.file, self.encoding = file, encoding
-        self.header_line, header, delimiter = self._find_header(columns)
-        self.dialect: dict[str, Any] = {"delimiter": delimiter}
-        if delimiter != "\t":  # typed as "a, b, c"
-            self.dialect["skipinitialspace"] = header.count(delimiter) == header.count(
-                f"{delimiter} "
-            )
-        elif not self._is_quoted():
-            self.dialect["quoting"] = csv.QUOTE_NONE
+        self.header = self._find_header(columns)
+        self.quoted = self.header.separator != "\t" or self._tsv_is_quoted()
 
-    def rows(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
+    def rows(self, stream: IO[bytes], bad_rows: BadRows) -> Iterator[Row]:
         """The header, and then each row that is not blank."""
         width = 0
-        for line, row in self._split(lines):
-            width = width or len(row)
-            if len(row) != width:
-                if len(row) < width or any(row[width:]):
-                    raise InputError(
-                        f"{self.file.name}, line {line}: {len(row)} fields, but the header on line "
-                        f"{self.header_line} has {width}. Text that holds the separator must be "
-                        "in quotes."
-                    )
-                del row[width:]
-            yield line, row
+        lines = unchecked_lines(stream, self.file.name, self.encoding)
+        for line, fields in self._split(lines, self.quoted):
+            if fields is None:
+                if not width:
+                    raise InputError(self._misplaced_quote(line))
+                bad_rows.add(self._misplaced_quote(line))
+                continue
+            text = "".join(fields)
+            width = width or len(fields)
+            if not is_unicode(text):
+                bad_rows.add(wrong_encoding(self._place(line), self.encoding))
+            elif len(fields) == width:
+                yield line, fields, len(text)
+            elif len(fields) > width and not any(fields[width:]):
+                yield line, fields[:width], len(text)
+            else:
+                bad_rows.add(
+                    f"{self._place(line)}: {len(fields)} fields, but the header on line "
+                    f"{self.header.line} has {width}. Text that holds the separator must be "
+                    "in quotes."
+                )
+
+    def _place(self, line: int) -> str:
+        return f"{self.file.name}, line {line}"
+
+    def _misplaced_quote(self, line: int) -> str:
+        return f"{self._place(line)}: a quote is out of place, or is never closed."
 
     def _lines(self) -> Iterator[str]:
-        return read_lines(self.file, self.encoding)
+        with open_bytes(self.file) as stream:
+            yield from unchecked_lines(stream, self.file.name, self.encoding)
 
-    def _find_header(self, columns: Columns) -> tuple[int, str, str]:
+    def _find_header(self, columns: Columns) -> Header:
         """The first line with the wanted names; or else, with several cells; or else the first."""
-        readings = []
+        fits: dict[Header, tuple[bool, bool, int, int]] = {}
+        undecoded = []
         filled = ((number, line) for number, line in enumerate(self._lines(), 1) if line.strip())
         for number, line in islice(filled, TITLE_ROWS):
-            for mark in ",\t;|":
-                cells = next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True))
+            if not is_unicode(line):
+                undecoded.append(number)
+            start = line[:HEADER_CHARACTERS]
+            for mark in SEPARATORS:
+                cells = next(csv.reader([start], delimiter=mark, skipinitialspace=True))
                 count = len([cell for cell in cells if cell.strip()])
-                fit = columns.are_among(cells), count > 1, -number, count
-                readings.append((fit, number, line, mark))
-        if not readings:
+                is_spaced = mark != "\t" and start.count(mark) == start.count(f"{mark} ")
+                header = Header(number, mark, is_spaced)
+                fits[header] = columns.are_among(cells), count > 1, -number, count
+        if not fits:
             raise InputError(f"{self.file.name} is empty.")
-        return max(readings, key=lambda reading: reading[0])[1:]
+        header = max(fits, key=fits.__getitem__)
+        if undecoded and undecoded[0] <= header.line:
+            raise InputError(wrong_encoding(self.file.name, self.encoding))
+        return header
 
-    def _is_quoted(self) -> bool:
-        """Spreadsheets quote a TSV's fields. In most other programs' files, a quote is text."""
+    def _tsv_is_quoted(self) -> bool:
+        """Spreadsheets quote a TSV's fields. In most other programs' files, a quote is text.
+
+        The reading with fewer bad rows is the right one.
+        """
         if not any('"' in line for line in self._lines()):
             return False
-        plain = self._split(self._lines(), quoting=csv.QUOTE_NONE)
-        widths: tuple[set[int], set[int]] = set(), set()
-        joined = previous = 0  # the first line on which a quoted field goes on to the next
-        try:
-            for rows in zip_longest(plain, self._split(self._lines())):
-                for seen, row in zip(widths, rows, strict=True):
-                    seen.update([len(row[1])] if row else [])
-                if rows[0] and not joined and (not rows[1] or rows[0][0] < rows[1][0]):
-                    joined = previous
-                previous = rows[0] and rows[0][0]
-        except ValueError:
-            return False
-        if joined and len(widths[0]) == len(widths[1]) == 1:
+        plain_faults = sum(not fits for _, _, fits in self._survey(quoted=False))
+        faults = 0
+        has_misplaced_quote = False
+        first_joined = 0  # the first line on which a quoted field goes on to the next
+        for line, fields, fits in self._survey(quoted=True):
+            faults += not fits
+            if faults > plain_faults:
+                return False
+            if fields is None:
+                has_misplaced_quote = True
+            elif not first_joined and _has_line_break("".join(fields)):
+                first_joined = line
+        if faults < plain_faults:
+            return True
+        if first_joined and not has_misplaced_quote:
             raise InputError(
-                f"{self.file.name}, line {joined}: a quote either is text, or opens a field that "
+                f"{self._place(first_joined)}: a quote either is text, or opens a field that "
                 "goes on to the next line. Both readings fit, so save it as CSV or JSON Lines."
             )
-        return len(widths[1]) == 1
+        return not has_misplaced_quote
 
-    def _split(self, lines: Iterator[str], **changes: Any) -> Iterator[tuple[int, list[str]]]:
-        line = self.header_line
-        reader = csv.reader(islice(lines, line - 1, None), strict=True, **self.dialect | changes)
-        try:
-            for row in reader:
-                if any(map(str.strip, row)):
-                    yield line, row
-                line = self.header_line + reader.line_num
-        except csv.Error as error:
-            raise InputError(
-                f"{self.file.name}, line {line}: a quote is out of place ({error})."
-            ) from None
+    def _survey(self, quoted: bool) -> Iterator[tuple[int, list[str] | None, bool]]:
+        """Each row's line and fields, and whether they are as many as the header's."""
+        width = 0
+        for line, fields in self._split(self._lines(), quoted):
+            width = width or len(fields or ())
+            yield line, fields, fields is not None and len(fields) == width
+
+    def _split(self, lines: Iterator[str], quoted: bool) -> Iterator[Fields]:
+        """The rows that are not blank, from the header on.
+
+        A quote that is never closed swallows the lines after it, so those are read again.
+        """
+        line = self.header.line
+        unread = islice(lines, line - 1, None)
+        swallowed: list[str] = []  # the last one first
+        in_row: list[str] = []
+        reread = 0
+
+        def remembered() -> Iterator[str]:
+            while swallowed:
+                in_row.append(swallowed.pop())
+                yield in_row[-1]
+            for text in unread:
+                in_row.append(text)
+                yield text
+
+        while True:
+            reader = csv.reader(
+                remembered(),
+                strict=True,
+                delimiter=self.header.separator,
+                skipinitialspace=self.header.is_spaced,
+                quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            )
+            try:
+                for fields in reader:
+                    if any(map(str.strip, fields)):
+                        yield line, fields
+                    line += len(in_row)
+                    in_row.clear()
+                return
+            except csv.Error:
+                yield line, None
+            reread += len(in_row)
+            if reread > MAX_REREADINGS * (line + len(in_row)):
+                raise InputError(self._misplaced_quote(line))
+            swallowed += reversed(in_row[1:])
+            in_row.clear()
+            line += 1
+
+
+def _has_line_break(text: str) -> bool:
+    return "\n" in text or "\r" in text

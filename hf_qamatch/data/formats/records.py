@@ -1,58 +1,193 @@
 """JSON and JSON Lines: one object for each row."""
 
 import json
+import re
+import sys
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
-from itertools import chain, repeat
-from typing import Any
+from typing import IO, cast
 
 from ...models.errors import InputError
-from .blocks import Block, in_blocks
+from ..sources import BYTE_ORDER_MARK, MAX_LINE, is_unicode, wrong_encoding
+from .bad_rows import BadRows
+from .blocks import HALF_CHARACTER, MAX_COLUMNS, Block, Cell, as_block, in_blocks, nested_levels
 
-Record = tuple[int, dict[str, Any]]  # with its line; zero in a JSON array
+# The line that an object starts on, the object, and the length of its text.
+Record = tuple[int, dict[str, Cell], int]
+
+MAX_DEPTH = 32  # of lists and objects within each other
+# Every key becomes a column, so a table can be far larger than its file. This bounds how far.
+MAX_CELLS_PER_VALUE = 100
+FEW_CELLS = 1_000_000
+PIECE = 1 << 16  # characters
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
+_TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep"
+_decode = json.JSONDecoder().decode
+_decode_at = json.JSONDecoder().raw_decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def json_lines(lines: Iterable[str], file: str) -> Iterator[Record]:
+def json_lines(lines: Iterable[str], file: str) -> Iterator[tuple[int, dict[str, Cell]]]:
+    """Each line's number and object, where no line may be skipped."""
+    for line, record, _ in line_records(lines, file, None, BadRows(advice="")):
+        yield line, record
+
+
+def line_records(
+    lines: Iterable[str], file: str, encoding: str | None, bad_rows: BadRows
+) -> Iterator[Record]:
     for number, line in enumerate(lines, start=1):
-        if line.strip():
-            try:
-                yield number, _checked(json.loads(line), file)
-            except (json.JSONDecodeError, RecursionError) as error:
-                cause = getattr(error, "msg", "nested too deeply")
-                raise InputError(f"{file}, line {number}: not valid JSON ({cause}).") from None
+        if not line or line.isspace():
+            continue
+        if not is_unicode(line):
+            bad_rows.add(wrong_encoding(f"{file}, line {number}", encoding))
+            continue
+        try:
+            record = _decode(line)
+        except (ValueError, RecursionError) as error:
+            problem = _cause(error)
+        else:
+            problem = _problem(record, line)
+        if problem:
+            bad_rows.add(f"{file}, line {number}: {problem}.")
+        else:
+            yield number, record, len(line)
 
 
-def json_array(pieces: Iterator[str], file: str) -> Iterator[Record]:
-    """The objects of an array, from its text in pieces of any size."""
-    import ijson
+def array_records(
+    text: IO[str], file: str, encoding: str | None, bad_rows: BadRows
+) -> Iterator[Record]:
+    """The objects of a list that need not fit in memory."""
+    window = _Window(text, file)
+    window.take("[")
+    mark = window.take("]") if window.peek() == "]" else ","
+    item = 0
+    while mark == ",":
+        item += 1
+        line, record, source = window.value()
+        problem = _problem(record, source)
+        if not is_unicode(source):
+            bad_rows.add(wrong_encoding(f"{file}, item {item} (line {line})", encoding))
+        elif problem:
+            bad_rows.add(f"{file}, item {item} (line {line}): {problem}.")
+        else:
+            yield line, cast(dict[str, Cell], record), len(source)
+        mark = window.take(",]")
+    if window.peek():
+        raise window.error("not valid JSON (text follows the list)")
 
-    found = ijson.sendable_list()
-    parser = ijson.items_coro(found, "item")
-    try:
-        for piece in chain(pieces, [None]):
-            parser.close() if piece is None else parser.send(piece.encode())
-            yield from zip(repeat(0), (_checked(_with_floats(item), file) for item in found))
-            found.clear()
-    except (ijson.JSONError, RecursionError) as error:
-        raise InputError(f"{file} is not valid JSON ({str(error).splitlines()[0]}).") from None
+
+def all_keys(records: Iterable[Record], file: str) -> list[str]:
+    """Every key that any record has, in their order."""
+    keys: dict[str, Cell] = {}
+    rows = values = 0
+    for _, record, _ in records:
+        keys.update(record)
+        rows += 1
+        values += len(record)
+        if len(keys) > MAX_COLUMNS:
+            break
+    if not keys:
+        raise InputError(f"{file} is empty.")
+    is_sparse = rows * len(keys) > max(FEW_CELLS, MAX_CELLS_PER_VALUE * values)
+    if is_sparse or len(keys) > MAX_COLUMNS:
+        raise InputError(
+            f"{file} has too many different keys to be a table: {len(keys):,} in {rows:,} rows, "
+            f"such as {next(reversed(keys))!r:.40}. Put those that vary in one inner object."
+        )
+    return list(keys)
 
 
-def record_blocks(records: Iterable[Record], names: list[str]) -> Iterator[Block]:
-    for block in in_blocks((line, [*map(record.get, names)]) for line, record in records):
-        cells = {name: [row[i] for _, row in block] for i, name in enumerate(names)}
-        yield Block(cells, [line for line, _ in block] if block[0][0] else None)
+def record_blocks(records: Iterable[Record], keys: list[str], numbered: bool) -> Iterator[Block]:
+    """Only `numbered` blocks have lines: a whole JSON list can stand on one."""
+    rows = ((line, [*map(record.get, keys)], size) for line, record, size in records)
+    for some in in_blocks(rows):
+        block = as_block(some, dict(enumerate(keys)))
+        yield block if numbered else Block(block.cells)
 
 
-def _checked(record: Any, file: str) -> dict[str, Any]:
+def _problem(record: Cell, source: str) -> str | None:
+    """Why valid JSON cannot be a row. Its `source` text spares most rows the closer looks."""
     if not isinstance(record, dict):
-        raise InputError(f"{file} must hold one JSON object for each row.")
-    return record
+        return "there must be one JSON object for each row"
+    if "[" in source or source.find("{", 1) > 0:
+        could_be_deep = source.count("[") + source.count("{") > MAX_DEPTH
+        if could_be_deep and sum(1 for _ in nested_levels([record])) > MAX_DEPTH:
+            return _TOO_DEEP
+    if "\\" in source and _SURROGATE_ESCAPE.search(source) and not is_unicode(_encode(record)):
+        return HALF_CHARACTER
+    return None
 
 
-def _with_floats(value: Any) -> Any:
-    """ijson gives decimals; asked for floats, it refuses ids beyond 64 bits."""
-    if isinstance(value, dict):
-        return {key: _with_floats(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_with_floats, value))
-    return float(value) if isinstance(value, Decimal) else value
+def _cause(error: ValueError | RecursionError) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON ({error.msg.removesuffix(' at')})"
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    return f"a number has more than {sys.get_int_max_str_digits():,} digits"
+
+
+class _Window:
+    """The part of a long JSON text that is being parsed."""
+
+    def __init__(self, text: IO[str], file: str) -> None:
+        self.text, self.file = text, file
+        self.held = text.read(PIECE).removeprefix(BYTE_ORDER_MARK)
+        self.position = 0
+        self.line = 1  # of the position
+
+    def peek(self) -> str:
+        """The next character after any spaces; empty at the end."""
+        while True:
+            found = _NOT_SPACE.search(self.held, self.position)
+            self._move_to(found.start() if found else len(self.held))
+            if found:
+                return found[0]
+            if not self._read_more():
+                return ""
+
+    def take(self, marks: str) -> str:
+        """Pass the next character, which must be one of `marks`."""
+        mark = self.peek()
+        if not mark or mark not in marks:
+            raise self.error(f"not valid JSON (Expecting {' or '.join(map(repr, marks))})")
+        self.position += 1
+        return mark
+
+    def value(self) -> tuple[int, Cell, str]:
+        """Pass the next value, and give its line, itself and its text."""
+        self.peek()
+        while True:
+            try:
+                value, end = _decode_at(self.held, self.position)
+            except json.JSONDecodeError as error:
+                if self._read_more():  # It may only have been cut short.
+                    continue
+                self._move_to(error.pos)
+                is_whole = not self.text.read(1)
+                limit = "" if is_whole else f", or an item of over {MAX_LINE:,} characters"
+                raise self.error(_cause(error) + limit) from None
+            except (ValueError, RecursionError) as error:
+                raise self.error(_cause(error)) from None
+            is_near_end = len(self.held) - end < 3  # where "1e+5" could have been cut to "1e+"
+            if not (is_near_end and self._read_more()):
+                line, source = self.line, self.held[self.position : end]
+                self._move_to(end)
+                return line, value, source
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.file}, line {self.line}: {problem}.")
+
+    def _move_to(self, position: int) -> None:
+        self.line += self.held.count("\n", self.position, position)
+        self.position = position
+
+    def _read_more(self) -> bool:
+        """Double what lies ahead, so that a long value is parsed only a few times."""
+        ahead = len(self.held) - self.position
+        more = self.text.read(min(max(PIECE, ahead), MAX_LINE - ahead))
+        if more:
+            self.held = self.held[self.position :] + more
+            self.position = 0
+        return bool(more)
