@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ._lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from .inference.matcher import Matcher, RankedAnswer
+    from .inference.matcher import Matcher, RankedAnswer, UnreadableWarning
     from .models.configuration_bgmn import BGMNConfig
     from .models.configuration_omm import OMMConfig
     from .models.encoding import TruncationWarning
@@ -21,11 +21,12 @@ __all__ = [
     "OMMForSequenceClassification",
     "RankedAnswer",
     "TruncationWarning",
+    "UnreadableWarning",
 ]
 __getattr__ = lazy_exports(
     __name__,
     {
-        ".inference.matcher": ["Matcher", "RankedAnswer"],
+        ".inference.matcher": ["Matcher", "RankedAnswer", "UnreadableWarning"],
         ".models.configuration_bgmn": ["BGMNConfig"],
         ".models.configuration_omm": ["OMMConfig"],
         ".models.encoding": ["TruncationWarning"],

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 
-def lazy_exports(package: str, modules: dict[str, list[str]]) -> Callable[[str], Any]:
+def lazy_exports(package: str, modules: dict[str, list[str]]) -> Callable[[str], object]:
     """Return a module `__getattr__` for names listed under the relative module that has them."""
     homes = {name: module for module, names in modules.items() for name in names}
 
-    def load(name: str) -> Any:
+    def load(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(import_module(homes[name], package), name)

@@ -10,6 +10,7 @@ from pathlib import Path
 # Hugging Face's libraries read these when they are imported.
 os.environ["HF_HOME"] = tempfile.mkdtemp(prefix="qamatch-tests-")
 os.environ["HF_HUB_OFFLINE"] = os.environ["HF_DATASETS_OFFLINE"] = "1"
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 atexit.register(shutil.rmtree, os.environ["HF_HOME"], ignore_errors=True)
 
 import pytest

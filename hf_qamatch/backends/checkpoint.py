@@ -1,11 +1,19 @@
 """Finding a checkpoint's folder. The code in it is never run: loaders use the installed classes."""
 
+import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from ..models.errors import InputError
+from ..models.integrity import WEIGHTS_FILE
 
 BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-semeval"
-FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
 GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}  # from `qamatch export`
+LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 
 def locate(name: str | os.PathLike[str] | None, revision: str | None = None) -> Path:
@@ -13,20 +21,68 @@ def locate(name: str | os.PathLike[str] | None, revision: str | None = None) -> 
     folder = BUNDLED if name is None else Path(name)
     if not folder.is_dir():
         folder = _download(str(name), revision)
-    if missing := [file for file in FILES if not (folder / file).is_file()]:
+    missing = [file for file in FILES if not (folder / file).is_file()]
+    if missing:
         raise FileNotFoundError(f"{name} is not a whole checkpoint: it lacks {', '.join(missing)}.")
+    for file in FILES:
+        if not os.access(folder / file, os.R_OK):
+            raise PermissionError(f"You may not read {folder / file}. Ask its owner for access.")
     return folder
 
 
+def read_config(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "config.json").read_bytes())
+
+
+@contextmanager
+def blaming(folder: Path) -> Iterator[None]:
+    """Turn whatever a library raises on a checkpoint's files into an InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # tokenizers raises nothing narrower.
+        raise InputError(f"The checkpoint {folder} is damaged, or not ours: {error}") from error
+
+
 def _download(name: str, revision: str | None) -> Path:
+    from httpx2 import TransportError
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+    from huggingface_hub.errors import HFValidationError
 
     try:
         wanted = [*FILES, *GRAPH_FILES.values()]
         return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
-    except (OSError, HfHubHTTPError, HFValidationError) as error:
-        raise FileNotFoundError(
-            f"{name} is neither a folder nor a model that could be fetched from the Hub "
-            f"({type(error).__name__})."
-        ) from error
+    except (OSError, HFValidationError, TransportError) as error:
+        advice = _advice(name, revision, error)
+        if advice is None:
+            raise
+        raise FileNotFoundError(advice) from error
+
+
+def _advice(name: str, revision: str | None, error: Exception) -> str | None:
+    """What to do about a failed download; or None if it failed here, as on a full disk."""
+    from httpx2 import TransportError
+    from huggingface_hub import constants, errors
+
+    # Where it has no copy to fall back on, the library wraps the reason.
+    reason = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
+    neither = f"{name} is neither a folder nor"
+    if isinstance(reason, errors.HFValidationError):
+        return f"{neither} a model's name on the Hub, such as org/name."
+    if isinstance(reason, errors.GatedRepoError):
+        return f"{name} is gated. Ask for access at {constants.ENDPOINT}/{name}, then {LOG_IN}."
+    if isinstance(reason, errors.RevisionNotFoundError):
+        return f"{name} has no revision {revision!r}. Name one of its branches, tags or commits."
+    if isinstance(reason, errors.RepositoryNotFoundError):
+        return f"{neither} a model that you can see on the Hub. If it is private, {LOG_IN}."
+    if isinstance(reason, errors.HfHubHTTPError):
+        status = reason.response.status_code
+        if status in (401, 403):
+            return f"Your token may not read {name} ({status}). With one that may, {LOG_IN}."
+        return f"The Hub could not give {name} ({status}). Try again later."
+    if constants.HF_HUB_OFFLINE:
+        return f"{neither} a model in the cache. To fetch it, unset HF_HUB_OFFLINE."
+    if isinstance(error, errors.LocalEntryNotFoundError | TransportError):
+        return f"{neither} a model in the cache, and the Hub cannot be reached. Check the network."
+    return None

@@ -1,11 +1,12 @@
 """Tracing BGMN's and OMM's own modules into ONNX graphs."""
 
 import io
+import shutil
+import tempfile
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +16,12 @@ from ..files import replacing
 from ..models.batching import PairBatch
 from ..models.errors import InputError
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
+from ..models.planning import plan_of
 from ..models.threads import CUES
 from .checkpoint import GRAPH_FILES
+from .dense import make_dense
 from .onnx_backend import fingerprint
-from .torch_backend import load
+from .torch_backend import load, save
 
 OPSET = 18
 
@@ -40,12 +43,14 @@ class _Pairs(nn.Module):
 def export(folder: Path) -> None:
     """Add the graphs to a checkpoint's folder."""
     if not find_spec("onnx"):
-        raise ImportError('Exporting needs the extra: pip install ".[onnx]"')
+        raise InputError('Exporting needs the extra: pip install ".[onnx]"')
     model, _ = load(folder)
     if model.config.model_type not in ("bgmn", "omm"):
         raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
+    make_dense(model)
     example = PairBatch(np.arange(9) % 5, np.array([2, 4, 3]), np.array([[0, 1], [0, 2]]))
-    arrays = {k: v for k, v in vars(model.plan(example)).items() if isinstance(v, np.ndarray)}
+    fields = vars(plan_of(example, model.settings))
+    arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
     inputs = {name: torch.from_numpy(array) for name, array in arrays.items()}
     inputs["table"] = model.encoder.words.weight.detach()
     _write(_Pairs(model, list(inputs)), inputs, folder, "pairs")
@@ -55,16 +60,35 @@ def export(folder: Path) -> None:
         _write(model.context, inputs, folder, "threads")
 
 
+def export_copy(source: Path, folder: Path) -> None:
+    """Copy a checkpoint into a new or empty folder, with its graphs: whole, or not at all."""
+    folder = folder.resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileExistsError(f"{folder} already exists and is not empty. Choose a new folder.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".partial", f".{folder.name}.", folder.parent) as scratch:
+        staged = Path(scratch) / "checkpoint"
+        save(*load(source), staged)
+        for name in ("README.md", "training.json"):
+            if (source / name).is_file():
+                shutil.copyfile(source / name, staged / name)
+        export(staged)
+        if folder.exists():
+            shutil.copymode(folder, staged)
+            folder.rmdir()
+        staged.rename(folder)
+
+
 def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str) -> None:
     import onnx
 
-    buffer: Any = io.BytesIO()
+    buffer = io.BytesIO()
     # Only the tracing exporter turns a packed sequence into one GRU or LSTM op.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             module.eval(),
             tuple(inputs.values()),
-            buffer,
+            buffer,  # type: ignore[arg-type]
             input_names=list(inputs),
             output_names=["outputs"],
             dynamic_axes={key: {0: f"{key}_count"} for key in [*inputs, "outputs"]},

@@ -3,98 +3,126 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from types import ModuleType
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from ..models.batching import TABLE_KEY, Ints, PairBatch
-from ..models.clauses import split_clauses
 from ..models.errors import InputError
-from .checkpoint import GRAPH_FILES
+from ..models.integrity import WEIGHTS_FILE, verify
+from ..models.planning import Floats, Plan, final_logits
+from ..models.settings import FORMAT_VERSION, Settings, check_format
+from ..models.threads import Threads
+from ..models.tokenizing import backend_of
+from .checkpoint import GRAPH_FILES, blaming, read_config
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
-CHUNK_TOKENS = 2048  # The graphs pad, so they do best on few texts of like length.
+MAX_WORKERS = 8
 
 
 def fingerprint(folder: Path) -> str:
     """Tells the checkpoint that a graph was exported from. Graphs hold a copy of its weights."""
-    settings = json.loads((folder / "config.json").read_bytes())
-    with (folder / "model.safetensors").open("rb") as file:
+    with (folder / WEIGHTS_FILE).open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    digest.update(json.dumps([GRAPH_VERSION, settings], sort_keys=True).encode())
+    digest.update(json.dumps([GRAPH_VERSION, read_config(folder)], sort_keys=True).encode())
     return digest.hexdigest()
 
 
+def runtime() -> ModuleType:
+    """ONNX Runtime, with its telemetry off unless the user has set that variable."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+    except ImportError:
+        raise InputError('The ONNX backend needs the extra: pip install ".[onnx]"') from None
+    return onnxruntime
+
+
+def usable_cores() -> int:
+    """What OMP_NUM_THREADS asks for at its outermost level, or the cores that we may run on."""
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_WORKERS)
+
+
 class Graph:
-    def __init__(self, path: Path, source: str) -> None:
-        try:
-            import onnxruntime
-        except ImportError:
-            raise ImportError('The ONNX backend needs the extra: pip install ".[onnx]"') from None
-        advice = f"Run: qamatch export {path.parents[1]}"
-        if not path.is_file():
-            raise FileNotFoundError(f"The checkpoint has no ONNX graph. {advice}")
+    def __init__(self, content: bytes) -> None:
+        onnxruntime = runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Its ops are too small to share; chunks run side by side.
         options.enable_mem_pattern = False  # No two calls have the same shapes.
-        try:
-            self.session = onnxruntime.InferenceSession(
-                path.read_bytes(), options, ["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime raises nothing narrower.
-            raise InputError(f"{path} is damaged. {advice}") from error
-        if self.session.get_modelmeta().custom_metadata_map.get("source") != source:
-            raise InputError(f"The checkpoint has changed since it was exported. {advice}")
+        self.content = content
+        self.session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        self.source = self.session.get_modelmeta().custom_metadata_map.get("source")
         self.inputs = [each.name for each in self.session.get_inputs()]
 
-    def __call__(self, plan: Any, **others: NDArray[Any]) -> NDArray[np.float32]:
-        """Each input is the array of that name: among `others`, or else a field of `plan`."""
-        arrays = vars(plan) | others
+    def __reduce__(self) -> tuple[type["Graph"], tuple[bytes]]:
+        return Graph, (self.content,)
+
+    def __call__(self, arrays: Mapping[str, object]) -> Floats:
+        """Each input is the array of that name."""
         return self.session.run(None, {name: arrays[name] for name in self.inputs})[0]
 
 
 class OnnxModel:
-    """Has the `config` and the `infer` of the torch model that it was exported from."""
+    """The `Backend` of an exported checkpoint."""
+
+    chunk_tokens = 2048  # The graphs pad, so they do best on few texts of like length.
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.workers = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
-        try:
-            source = fingerprint(folder)
-            self.config = SimpleNamespace(**json.loads((folder / "config.json").read_bytes()))
-            self.config.id2label = {int(i): name for i, name in self.config.id2label.items()}
-            self.table = load_file(folder / "model.safetensors")[TABLE_KEY].astype(np.float32)
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # tokenizers raises nothing narrower.
-            raise InputError(f"The checkpoint {folder} is damaged, or not ours: {error}") from error
-        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text.
-        self.pairs = Graph(folder / GRAPH_FILES["pairs"], source)
-        if self.config.thread_size:
-            self.threads = Graph(folder / GRAPH_FILES["threads"], source)
+        runtime()
+        self.folder = folder.absolute()
+        self.workers = usable_cores()
+        with blaming(folder):
+            config = read_config(folder)
+            check_format(config["format_version"])
+            self.settings = Settings.of(config)
+            self.table = load_file(folder / WEIGHTS_FILE)[TABLE_KEY].astype(np.float32)
+            self.tokenizer = backend_of(Tokenizer.from_file(str(folder / "tokenizer.json")))
+            if config["format_version"] < FORMAT_VERSION:
+                verify(folder / WEIGHTS_FILE)  # Any later export has done so.
+        source = fingerprint(folder)
+        self.pairs = _open_graph(folder, "pairs", source)
+        if self.settings.thread_size:
+            self.threads = _open_graph(folder, "threads", source)
 
-    def infer(self, batch: PairBatch) -> NDArray[np.float32]:
+    def worker_count(self) -> int:
+        return self.workers
+
+    def side_by_side(self, work: Callable[[Ints], Floats], chunks: Sequence[Ints]) -> Floats:
+        with ThreadPoolExecutor(self.workers) as pool:
+            return np.concatenate(list(pool.map(work, chunks)))
+
+    def classify_plan(self, plan: Plan) -> Floats:
+        return self.pairs(vars(plan) | {"table": self.table})
+
+    def correct(self, summaries: Floats, threads: Threads) -> Floats:
+        return self.threads(vars(threads) | {"summaries": summaries})
+
+    def infer(self, batch: PairBatch) -> Floats:
         """Logits [pairs, labels]."""
-        labels = len(self.config.id2label)
-        outputs = np.empty((len(batch), labels + self.config.thread_size), np.float32)
-        chunks = batch.chunks(CHUNK_TOKENS)
+        if not len(batch):
+            return np.empty((0, len(self.settings.labels)), np.float32)
+        return final_logits(self, batch)
 
-        def score(rows: Ints) -> None:
-            chunk = batch if len(chunks) == 1 else batch.select(rows)
-            plan = split_clauses(chunk, self.config) if self.config.model_type == "omm" else chunk
-            outputs[rows] = self.pairs(plan, table=self.table)
 
-        if len(chunks) == 1:
-            score(chunks[0])
-        else:
-            with ThreadPoolExecutor(self.workers) as pool:
-                list(pool.map(score, chunks))
-        if (threads := batch.threads) is not None:
-            summaries = outputs[threads.rows, labels:]
-            outputs[threads.rows, :labels] += self.threads(threads, summaries=summaries)
-        return outputs[:, :labels]
+def _open_graph(folder: Path, name: str, source: str) -> Graph:
+    path, advice = folder / GRAPH_FILES[name], f"Run: qamatch export {folder}"
+    if not path.is_file():
+        raise FileNotFoundError(f"The checkpoint has no ONNX graph. {advice}")
+    content = path.read_bytes()
+    try:
+        graph = Graph(content)
+    except Exception as error:  # ONNX Runtime raises nothing narrower.
+        raise InputError(f"{path} is damaged. {advice}") from error
+    if graph.source != source:
+        verify(folder / WEIGHTS_FILE)  # Exporting again would not mend damaged weights.
+        raise InputError(f"The checkpoint has changed since it was exported. {advice}")
+    return graph

@@ -1,10 +1,9 @@
-"""Opening a checkpoint with torch."""
+"""Opening and saving a checkpoint with torch."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
-from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerFast
@@ -13,25 +12,23 @@ from transformers.utils.logging import set_tqdm_hook
 from ..architectures import ARCHITECTURES
 from ..models.errors import InputError
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
+from .checkpoint import blaming, read_config
 
 
 def load(
     folder: Path, device: str | torch.device = "cpu"
 ) -> tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]:
-    try:
-        kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
+    with blaming(folder), no_progress_bar():
+        kind = read_config(folder).get("model_type")
         if kind not in ARCHITECTURES:
-            raise InputError(f"it holds a {kind} model, not one of {list(ARCHITECTURES)}")
-        with no_progress_bar():
-            model_class: Any = ARCHITECTURES[kind]
-            model, loading = model_class.from_pretrained(
-                folder, dtype=torch.float32, output_loading_info=True
-            )
+            raise InputError(f"{folder} holds a {kind} model, not one of {list(ARCHITECTURES)}.")
+        model, loading = ARCHITECTURES[kind].from_pretrained(
+            folder, dtype=torch.float32, output_loading_info=True
+        )
         tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
-    except Exception as error:  # tokenizers raises nothing narrower.
-        raise InputError(f"The checkpoint {folder} is damaged, or not ours: {error}") from error
     # transformers would fill missing weights at random, and the scores would mean nothing.
-    if odd := sorted({*loading["missing_keys"], *loading["unexpected_keys"]}):
+    odd = sorted({*loading["missing_keys"], *loading["unexpected_keys"]})
+    if odd:
         raise InputError(f"The weights in {folder} do not fit its config: {', '.join(odd)}.")
     if len(tokenizer) > model.config.vocab_size:
         raise InputError(f"The tokenizer in {folder} has more tokens than its model.")
@@ -40,6 +37,21 @@ def load(
     except (AssertionError, RuntimeError) as error:
         raise InputError(f"Cannot use the device {device!r}: {error}") from error
     return model, tokenizer
+
+
+def save(model: QAMatchPreTrainedModel, tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
+    """Write a checkpoint with its positive label in column 1, which other libraries rank by."""
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file. Choose a folder for the checkpoint.")
+    labels, positive = model.settings.labels, model.settings.positive_label
+    if positive is not None and labels[1] != positive:
+        order = sorted((label for label in labels if label != positive), key=str.casefold)
+        order.insert(1, positive)
+        model = deepcopy(model)
+        model.reorder_labels(order)
+    with no_progress_bar():
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
 
 
 @contextmanager

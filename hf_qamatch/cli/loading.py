@@ -8,6 +8,5 @@ def matcher_of(model: ModelOptions) -> Matcher:
     matcher = Matcher.from_pretrained(
         model.name, backend=model.backend, device=model.device or "cpu", revision=model.revision
     )
-    if model.any_language:
-        matcher.model.config.pieces_per_word = None
+    matcher.any_language = model.any_language
     return matcher

@@ -1,15 +1,13 @@
 """What the terminal and the HTML views of an explanation share."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .explanation import Explanation, Span
+from .findings import Findings, Span
 
 Shaded = list[tuple[str, float]]  # runs of characters, each with a strength from 0 to 1
 
 
-def shade(text: str, words: "list[Span]", peak: float, start: int, end: int) -> Shaded:
+def shade(text: str, words: list[Span], peak: float, start: int, end: int) -> Shaded:
     """Characters `start` to `end`, with the words among them as strong as their share of `peak`."""
     runs = []
     for word in words:
@@ -19,22 +17,23 @@ def shade(text: str, words: "list[Span]", peak: float, start: int, end: int) -> 
     return [run for run in [*runs, (text[start:end], 0.0)] if run[0]]
 
 
-def verdict(explanation: "Explanation") -> str:
+def verdict(explanation: Findings) -> str:
     chances = ", ".join(f"{label} {p:.2f}" for label, p in explanation.probabilities.items())
     return f"{explanation.label} ({chances})"
 
 
-def sentence_rows(explanation: "Explanation") -> Iterator[tuple[float, Shaded]]:
+def sentence_rows(explanation: Findings) -> Iterator[tuple[float, Shaded]]:
     """Each sentence of the answer, with its weight."""
     peak = max((word.weight for word in explanation.words), default=1)
     for each in explanation.sentences:
         yield each.weight, shade(explanation.answer, explanation.words, peak, each.start, each.end)
 
 
-def view_rows(explanation: "Explanation") -> Iterator[tuple[str, Shaded]]:
+def view_rows(explanation: Findings) -> Iterator[tuple[str, Shaded]]:
     """Each view, with its title: the questions first."""
     for view in sorted(explanation.views, key=lambda view: view.side == "answer"):
-        if words := view.words:
+        words = view.words
+        if words:
             text, peak = getattr(explanation, view.side), max(word.weight for word in words)
             title = f"{view.side.capitalize()}, {view.name}"
             yield title, shade(text, words, peak, words[0].start, words[-1].end)

@@ -1,12 +1,9 @@
 """Users' text and explanations, for a terminal."""
 
 import re
-from typing import TYPE_CHECKING
 
+from .findings import Findings
 from .shading import Shaded, sentence_rows, verdict, view_rows
-
-if TYPE_CHECKING:
-    from .explanation import Explanation
 
 MARKED = 0.6  # Without colour, words at least this strong stand in brackets.
 
@@ -16,13 +13,13 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def explanation_text(explanation: "Explanation", colour: bool) -> str:
+def explanation_text(explanation: Findings, colour: bool) -> str:
     def line(runs: Shaded) -> str:
         return "".join(_mark(printable(text), strength, colour) for text, strength in runs)
 
     lines = [printable(verdict(explanation))]
-    if best := explanation.best_sentence:
-        lines.append(f"Weighs most: {printable(best.text)}")
+    if explanation.best_sentence:
+        lines.append(f"Weighs most: {printable(explanation.best_sentence.text)}")
     lines += ["", *(f"{weight:.2f}  {line(runs)}" for weight, runs in sentence_rows(explanation))]
     lines += ["", *(f"{title + ':':20}{line(runs)}" for title, runs in view_rows(explanation))]
     return "\n".join(lines).rstrip()

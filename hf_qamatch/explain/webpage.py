@@ -1,12 +1,9 @@
 """Explanations as HTML, with no script and nothing to fetch. All of the users' text is escaped."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
+from .findings import Findings
 from .shading import Shaded, sentence_rows, verdict, view_rows
-
-if TYPE_CHECKING:
-    from .explanation import Explanation
 
 # The colours are translucent, so they suit light and dark notebooks alike.
 STYLE = """
@@ -20,7 +17,7 @@ STYLE = """
 """
 
 
-def figure(explanation: "Explanation") -> str:
+def figure(explanation: Findings) -> str:
     """A fragment, for a notebook or a larger page."""
     facts = {"Question": explanation.question, "Answer": explanation.answer}
     facts["Label"] = verdict(explanation)
@@ -43,7 +40,7 @@ def figure(explanation: "Explanation") -> str:
     )
 
 
-def page(explanation: "Explanation") -> str:
+def page(explanation: Findings) -> str:
     return (
         '<!doctype html>\n<html><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'

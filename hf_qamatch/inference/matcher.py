@@ -1,23 +1,56 @@
 """`Matcher`: label and rank replies."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.checkpoint import locate
+from ..backends.checkpoint import locate, read_config
+from ..backends.onnx_backend import OnnxModel
 from ..labels import identifier
-from ..models.encoding import check_text, encode_pairs
+from ..models.batching import Ints
+from ..models.encoding import distinct_texts, encode_texts, text_of
 from ..models.errors import InputError
+from ..models.missing import is_missing
+from ..models.planning import Backend, Floats
+from ..models.probabilities import softmax
+from ..models.settings import Settings
 from ..models.threads import Threads
-from .readability import unreadable
+from ..models.tokenizing import AnyTokenizer, backend_of, tokenize
+from .language import foreign_language, languages_of_words, refusal
 
 if TYPE_CHECKING:
+    import torch
+    from transformers import PreTrainedTokenizerFast
+
     from ..explain.explanation import Explanation
+    from ..models.modeling_qamatch import QAMatchPreTrainedModel
+
+Item = TypeVar("Item")
+BLANK = "The question is blank."
+PLAIN_START = re.compile(r"(?:\s|<[^<>]*+>)*+\w")  # A text that starts so surely has a word.
+
+
+class UnreadableWarning(UserWarning):
+    """Some pairs got no score, because the model cannot read their questions."""
+
+    def __init__(self, count: int, reason: str) -> None:
+        super().__init__(count, reason)
+        self.count, self.reason = count, reason
+
+    def __str__(self) -> str:
+        subject = "1 pair has" if self.count == 1 else f"{self.count:,} pairs have"
+        return f"{subject} no score. {'' if self.count == 1 else 'For the first: '}{self.reason}"
+
+
+warnings.filterwarnings("always", category=UnreadableWarning, append=True)
 
 
 @dataclass(frozen=True)
@@ -28,19 +61,16 @@ class RankedAnswer:
     label: str  # the likeliest label
 
 
-def softmax(logits: NDArray[Any]) -> NDArray[Any]:
-    """[pairs, labels] -> [pairs, labels]"""
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
 class Matcher:
     """A model with its tokenizer. Outside a thread, a pair's result depends on that pair alone."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        if len(model.config.id2label) < 2:
+    def __init__(
+        self, model: "Backend[Floats] | Backend[torch.Tensor]", tokenizer: AnyTokenizer
+    ) -> None:
+        if len(model.settings.labels) < 2:
             raise InputError("Matcher needs a classifier with at least two labels.")
         self.model, self.tokenizer = model, tokenizer
+        self.any_language = False  # If set, only blank questions are refused.
 
     @classmethod
     def from_pretrained(
@@ -48,126 +78,159 @@ class Matcher:
         name: str | os.PathLike[str] | None = None,
         *,
         backend: str = "torch",
-        device: Any = "cpu",
+        device: "str | torch.device" = "cpu",
         revision: str | None = None,
-    ) -> "Matcher":
+    ) -> Self:
         """Load the bundled model, or the checkpoint in a folder or on the Hub."""
-        if backend == "torch":
-            folder = locate(name, revision)  # A wrong name need not wait for torch.
-            from ..backends.torch_backend import load
-
-            return cls(*load(folder, device))
-        if backend != "onnx":
+        if backend not in ("torch", "onnx"):
             raise InputError(f"The backend must be 'torch' or 'onnx', not {backend!r}.")
-        if str(device) != "cpu":
+        if backend == "onnx" and str(device) != "cpu":
             raise InputError("The ONNX backend runs on the CPU only.")
-        from ..backends.onnx_backend import OnnxModel
-
-        model = OnnxModel(locate(name, revision))
+        folder = locate(name, revision)  # A wrong name need not wait for torch.
+        if backend == "torch":
+            return cls(*_load_in_torch(folder, device))
+        model = OnnxModel(folder)
+        model.settings = replace(model.settings, languages=tuple(_languages(folder)))
         return cls(model, model.tokenizer)
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
-        """Write a checkpoint that loads without this package."""
-        from ..backends.torch_backend import no_progress_bar
+        """Write a checkpoint that loads without this package. Column 1 is the positive label."""
+        from ..backends.torch_backend import save
 
-        with no_progress_bar():
-            for part in self._in_torch:
-                part.save_pretrained(folder)
+        save(self.torch_model, self.torch_tokenizer, Path(folder))
+
+    @property
+    def settings(self) -> Settings:
+        return self.model.settings
 
     @property
     def labels(self) -> list[str]:
         """The labels, in the order of `predict`'s columns."""
-        return [str(label) for _, label in sorted(self.model.config.id2label.items())]
+        return list(self.settings.labels)
 
     @property
     def positive_label(self) -> str | None:
         """The label whose probability is the score, if the model has one."""
-        label = self.model.config.positive_label
-        return label if label in self.labels else None
+        return self.settings.positive_label
 
     def predict(
         self,
-        pairs: Iterable[Sequence[str]],
+        pairs: Iterable[Sequence[str | None]],
         *,
         threads: Iterable[object] | None = None,
         askers: Iterable[object] | None = None,
         authors: Iterable[object] | None = None,
         check_language: bool = True,
-    ) -> NDArray[np.float32]:
+    ) -> Floats:
         """Probabilities [pairs, labels] for (question, answer) pairs.
 
         `threads` gives each pair's thread, or None for a pair that stands alone; a thread's pairs
         must be in posting order. `askers` and `authors` say who wrote each question and answer.
         A `TruncationWarning` says how many texts were longer than the model reads.
+
+        A question that the model cannot read raises a ValueError if it is the only one. Among
+        others, its rows are NaN, and an `UnreadableWarning` counts them.
         """
-        pairs = list(pairs)
-        batch = encode_pairs(pairs, self.tokenizer, self.model.config)
-        if check_language:
-            self.check_language([pair[0] for pair in pairs])
+        texts, indices = distinct_texts(_listed(pairs, "pairs", dimensions=2))
+        count = len(indices)
+        columns = []
         if threads is not None:
             self.check_threads()
             named = {"threads": threads, "askers": askers, "authors": authors}
-            columns = (_identifiers(values, name, len(pairs)) for name, values in named.items())
-            batch = replace(batch, threads=Threads.of(*columns))
+            columns = [_identifiers(values, name, count) for name, values in named.items()]
         elif askers is not None or authors is not None:
             raise InputError("askers and authors count only within threads: pass threads too.")
-        return softmax(self.model.infer(batch))
+
+        rows = self._readable_rows(texts, indices[:, 0]) if check_language else None
+        if rows is None:
+            return self._score(texts, indices, columns)
+        probabilities = np.full((count, len(self.labels)), np.nan, np.float32)
+        used, indices = np.unique(indices[rows], return_inverse=True)
+        columns = [[column[row] for row in rows] for column in columns]
+        probabilities[rows] = self._score([texts[i] for i in used], indices.reshape(-1, 2), columns)
+        return probabilities
 
     def rank(
         self,
         question: str,
-        answers: Iterable[str],
+        answers: Iterable[str | None],
         top_k: int | None = None,
         *,
         asker: object = None,
         authors: Iterable[object] | None = None,
+        check_language: bool = True,
     ) -> list[RankedAnswer]:
         """The answers, best first. Equal scores keep their given order.
 
         With `authors`, one for each answer or None, the answers are a thread in posting order.
         """
         self.check_ranking()
-        check_text(question, "The question")
+        question = text_of(question, "The question")
         texts = _listed(answers, "answers")
         if top_k is not None and (not isinstance(top_k, int | np.integer) or top_k < 0):
             raise InputError(f"top_k must be None or a whole number from 0, not {top_k!r}.")
-        thread: dict[str, Any] = {}
-        if authors is not None:
-            thread = {
-                "threads": [1] * len(texts),
-                "askers": [asker] * len(texts),
-                "authors": authors,
-            }
-        elif asker is not None:
+        if authors is None and not is_missing(asker):
             raise InputError("The asker counts only within a thread: pass the authors too.")
-        probabilities = self.predict([(question, text) for text in texts], **thread)
+        self.check_question(question, check_language)
+        probabilities = self.predict(
+            [(question, text) for text in texts],
+            threads=None if authors is None else [1] * len(texts),
+            askers=None if authors is None else [asker] * len(texts),
+            authors=authors,
+            check_language=False,
+        )
         return self.ranked(texts, probabilities)[:top_k]
 
-    def ranked(self, answers: Sequence[str], probabilities: NDArray[Any]) -> list[RankedAnswer]:
+    def ranked(
+        self, answers: Sequence[str | None], probabilities: NDArray[np.floating]
+    ) -> list[RankedAnswer]:
         """What `rank` returns for answers that `predict` has scored."""
         labels = self.labels
         scores = probabilities[:, labels.index(str(self.positive_label))].tolist()
         likeliest = probabilities.argmax(axis=1).tolist()
+        texts = [answer if isinstance(answer, str) else "" for answer in answers]
         return [
-            RankedAnswer(i, answers[i], scores[i], labels[likeliest[i]])
+            RankedAnswer(i, texts[i], scores[i], labels[likeliest[i]])
             for i in sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         ]
 
-    def explain(self, question: str, answer: str) -> "Explanation":
+    def explain(
+        self, question: str, answer: str | None, *, check_language: bool = True
+    ) -> "Explanation":
         """The pair's result, with the weight of each word and sentence and where it stands."""
-        from ..explain.explanation import Explanation, explain
+        question, answer = text_of(question, "The question"), text_of(answer, "The answer")
+        self.check_question(question, check_language)
 
-        values, weights = explain(*self._in_torch, question, answer)
-        self.check_language([question])
-        probabilities = dict(zip(self.labels, values.tolist(), strict=True))
-        score = None if self.positive_label is None else probabilities[self.positive_label]
-        label = self.labels[values.argmax()]
-        return Explanation(question, answer, label, score, probabilities, **weights)
+        from ..explain.attention import explain
+
+        return explain(self.torch_model, self.tokenizer, question, answer)
+
+    def unreadable(
+        self, questions: Iterable[str | None], check_language: bool = True
+    ) -> list[str | None]:
+        """For each question, why the model cannot read it, in plain words; or None if it can."""
+        texts = [text_of(each, "A question") for each in _listed(questions, "questions")]
+        settings = self.settings
+        languages = settings.languages if check_language and not self.any_language else ()
+        reasons: dict[str, str | None] = dict.fromkeys(texts)
+        for text in reasons:
+            if self._is_blank(text, settings):
+                reasons[text] = BLANK
+            elif languages:
+                found = foreign_language(text, languages)
+                reasons[text] = found and refusal(found, languages)
+        return [reasons[text] for text in texts]
+
+    def check_question(self, question: str, check_language: bool = True) -> None:
+        """Raise an InputError if the model cannot read the question."""
+        (reason,) = self.unreadable([question], check_language)
+        if reason is not None:
+            raise InputError(reason)
 
     def check_language(self, questions: Sequence[str]) -> None:
-        """Raise a ValueError if the questions are in a language that the model cannot read."""
-        if reason := unreadable(questions, self.tokenizer, self.model.config):
-            raise InputError(reason)
+        """Raise an InputError if the model cannot read one of the questions."""
+        for question in dict.fromkeys(questions):
+            self.check_question(question)
 
     def check_ranking(self) -> None:
         if self.positive_label is None:
@@ -177,29 +240,95 @@ class Matcher:
             )
 
     def check_threads(self) -> None:
-        if not getattr(self.model.config, "thread_size", 0):
+        if not self.settings.thread_size:
             raise InputError(
                 "This model was trained without threads. Score the pairs alone, or train with "
                 "--threads."
             )
 
+    @property
+    def torch_model(self) -> "QAMatchPreTrainedModel":
+        """The model in torch. Graphs give only logits, so for them the checkpoint is opened."""
+        if isinstance(self.model, OnnxModel):
+            return self._reopened[0]
+        return cast("QAMatchPreTrainedModel", self.model)
+
+    @property
+    def torch_tokenizer(self) -> "PreTrainedTokenizerFast":
+        """The transformers tokenizer that goes with `torch_model`."""
+        if isinstance(self.model, OnnxModel):
+            return self._reopened[1]
+        return cast("PreTrainedTokenizerFast", self.tokenizer)
+
     @cached_property
-    def _in_torch(self) -> tuple[Any, Any]:
-        """The graphs give only logits, so whatever else is asked of them opens the torch model."""
-        from ..backends.torch_backend import load
+    def _reopened(self) -> tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]:
+        assert isinstance(self.model, OnnxModel)
+        return _load_in_torch(self.model.folder, "cpu")
 
-        folder = getattr(self.model, "folder", None)
-        return (self.model, self.tokenizer) if folder is None else load(folder)
+    def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Floats:
+        """`columns` are none, or the pairs' threads, askers and authors."""
+        batch = encode_texts(texts, pairs, self.tokenizer, self.settings)
+        if columns:
+            batch = replace(batch, threads=Threads.of(*columns))
+        return softmax(self.model.infer(batch))
+
+    def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:
+        """The rows whose question can be read, or None for all. The others are reported."""
+        distinct = list(dict.fromkeys(questions.tolist()))
+        reasons = self.unreadable([texts[index] for index in distinct])
+        refused = {index: why for index, why in zip(distinct, reasons, strict=True) if why}
+        if not refused:
+            return None
+        first = next(iter(refused.values()))
+        if len(distinct) == 1:
+            raise InputError(first)
+        rows = np.flatnonzero(~np.isin(questions, list(refused)))
+        warnings.warn(UnreadableWarning(len(questions) - len(rows), first), stacklevel=3)
+        return rows
+
+    def _is_blank(self, text: str, settings: Settings) -> bool:
+        """Whether the model finds no word in the text, as in "<p></p>"."""
+        if is_missing(text):
+            return True
+        if PLAIN_START.match(text):
+            return False
+        (tokens, _), _ = tokenize([text], backend_of(self.tokenizer), settings.max_text_length)
+        return set(tokens.tolist()) <= {settings.boundary_token_id}
 
 
-def _listed(values: Any, name: str) -> list[Any]:
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise TypeError(f"{name} must be a list, not {type(values).__name__}.")
-    return list(values)
+def _load_in_torch(
+    folder: Path, device: "str | torch.device"
+) -> tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]:
+    from ..backends.torch_backend import load
+
+    model, tokenizer = load(folder, device)
+    model.config.languages = _languages(folder)
+    return model, tokenizer
+
+
+def _languages(folder: Path) -> list[str]:
+    """A checkpoint's languages. Format 1 has its commonest words instead."""
+    config = read_config(folder)
+    return config.get("languages") or languages_of_words(config.get("common_words", ""))
+
+
+def _listed(values: Iterable[Item], name: str, dimensions: int = 1) -> list[Item]:
+    """Looping over a table gives its columns or their names, and those must never be scored."""
+    kind = type(values).__name__
+    if hasattr(values, "columns") or hasattr(values, "column_names"):
+        example = "zip(table['question'], table['answer'])" if dimensions == 2 else "one column"
+        raise TypeError(f"{name} must be a list, not a whole {kind}. Pass {example}.")
+    is_too_deep = getattr(values, "ndim", 1) > dimensions
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) or is_too_deep:
+        raise TypeError(f"{name} must be a list, not {kind}.")
+    as_python = getattr(values, "to_pylist", None)  # Arrow's own items are not Python's.
+    return as_python() if as_python else list(values)
 
 
 def _identifiers(values: Iterable[object] | None, name: str, count: int) -> list[str | None]:
-    found = list(map(identifier, [None] * count if values is None else _listed(values, name)))
+    if values is None:
+        return [None] * count
+    found = [None if is_missing(value) else identifier(value) for value in _listed(values, name)]
     if len(found) != count:
         raise InputError(f"There are {len(found)} {name} for {count} answers.")
     return found

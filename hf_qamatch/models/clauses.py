@@ -1,7 +1,6 @@
 """OMM's view of a batch: whole questions, and answers split into clauses. All in numpy."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,9 +21,8 @@ class ClauseBatch:
     sizes: Ints  # [pairs, 2]: their lengths with the boundary tokens
 
 
-def split_clauses(batch: PairBatch, config: Any) -> ClauseBatch:
+def split_clauses(batch: PairBatch, boundary_id: int | None, limit: int) -> ClauseBatch:
     """Split answers at the boundary token, up to the limit; the last clause takes the overflow."""
-    boundary_id, limit = config.boundary_token_id, 1 if config.one_vs_one else config.max_clauses
     # A text can be a question in one pair and an answer in another, so each role gets its own copy.
     roles, pairs = np.unique(2 * batch.pairs + [0, 1], return_inverse=True)
     texts, is_answer = np.divmod(roles, 2)

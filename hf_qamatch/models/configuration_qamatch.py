@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 from transformers import PreTrainedConfig
 
 from .errors import InputError
+from .settings import FORMAT_VERSION, Settings, check_format
 
-FORMAT_VERSION = 1
+RETIRED = ("common_words", "pieces_per_word")  # Format 1 told its language by these.
 
 
 class QAMatchConfig(PreTrainedConfig):
@@ -27,22 +28,16 @@ class QAMatchConfig(PreTrainedConfig):
     embedding_dropout: float = 0.2
     max_text_length: int = 256
     positive_label: str | None = None
-    pieces_per_word: float | None = None  # of the questions that the model was trained on
-    common_words: str = ""  # and those questions' commonest words
-    from_bundled: bool = (
-        False  # Its weights go back to the bundled model's, whose terms then apply.
-    )
+    languages: list[str] | None = None  # ISO 639 codes of the questions that it was trained on
+    from_bundled: bool = False  # Its weights go back to the bundled model's, whose terms apply.
     pad_token_id: int = 0
     cls_token_id: int | None = 101
     sep_token_id: int | None = 102
 
     def __post_init__(self, **kwargs: Any) -> None:
-        super().__post_init__(**kwargs)
-        if self.format_version > FORMAT_VERSION:
-            raise InputError(
-                f"This checkpoint has format version {self.format_version}, and this code reads "
-                f"up to {FORMAT_VERSION}. Upgrade hf_qamatch."
-            )
+        super().__post_init__(**{key: kwargs[key] for key in kwargs if key not in RETIRED})
+        check_format(self.format_version)
+        self.format_version = FORMAT_VERSION  # That is the format in which it would be saved.
         self.check()
         # Saving would list only the Auto class that loaded the model, so the whole map is set here.
         module = type(self).__module__.rpartition(".")[2]
@@ -58,27 +53,37 @@ class QAMatchConfig(PreTrainedConfig):
             }
         }
 
+    @property
+    def settings(self) -> Settings:
+        return Settings.of(vars(self) | {"model_type": self.model_type})
+
     def check(self) -> None:
         """Raise a ValueError for settings that make no model."""
         self._require_counts("vocab_size", "embedding_size", "hidden_size", "max_text_length")
         self._require_choice("rnn_type", "gru", "lstm")
-        for field in ("dropout", "embedding_dropout"):
-            if not isinstance(value := getattr(self, field), int | float) or not 0 <= value < 1:
-                raise InputError(f"{field} must be at least 0 and below 1, not {value!r}.")
-        for switch in (setting.name for setting in fields(self) if setting.type is bool):
-            if not isinstance(value := getattr(self, switch), bool):
-                raise InputError(f"{switch} must be true or false, not {value!r}.")
+        for name in ("dropout", "embedding_dropout"):
+            value = getattr(self, name)
+            if not isinstance(value, int | float) or not 0 <= value < 1:
+                raise InputError(f"{name} must be at least 0 and below 1, not {value!r}.")
+        for name in (field.name for field in fields(self) if field.type is bool):
+            value = getattr(self, name)
+            if not isinstance(value, bool):
+                raise InputError(f"{name} must be true or false, not {value!r}.")
+        if not isinstance(self.languages, list | tuple | None):
+            raise InputError(f"languages must be a list of codes, not {self.languages!r}.")
 
     def _require_counts(self, *names: str, least: int = 1) -> None:
-        for field in names:
-            if not isinstance(value := getattr(self, field), int) or value < least:
+        for name in names:
+            value = getattr(self, name)
+            if not isinstance(value, int) or value < least:
                 raise InputError(
-                    f"{field} must be a whole number of at least {least}, not {value!r}."
+                    f"{name} must be a whole number of at least {least}, not {value!r}."
                 )
 
-    def _require_choice(self, field: str, *choices: str) -> None:
-        if (value := getattr(self, field)) not in choices:
-            raise InputError(f"{field} must be one of {', '.join(choices)}, not {value!r}.")
+    def _require_choice(self, name: str, *choices: str) -> None:
+        value = getattr(self, name)
+        if value not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 class ExtendedConfig(QAMatchConfig):

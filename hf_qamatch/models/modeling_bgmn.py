@@ -9,7 +9,7 @@ from .batching import PairBatch
 from .configuration_bgmn import BGMNConfig
 from .encoder import Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
-from .segments import Segments, as_index, exporting, take
+from .segments import Segments, as_index, take
 from .signals import PairSignals
 
 CHUNK_STATES = 6_000_000  # A wide model gets smaller chunks: fresh memory is slow.
@@ -66,11 +66,7 @@ class GatedMemory(nn.Module):
     ) -> tuple[Tensor, list[Tensor]]:  # [pairs, 2 * hidden], and [tokens] for each hop
         # tanh(x) is 2 * sigmoid(2x) - 1, which is far faster, and the softmax ignores the -1.
         key, score, hops = 2 * self.key.weight.T, 2 * self.score.weight[0], []
-        if exporting():
-            keys = take(states, items) @ key
-        else:  # A question's keys serve all of its replies.
-            distinct, rows = items.unique(return_inverse=True)
-            keys = take(take(states, distinct) @ key, rows)
+        keys = words.project(states, items, key)  # A question's keys serve all of its replies.
         for _ in range(self.hops):
             relevance = torch.cat([summary, memory], dim=1)
             if self.gate is not None:
@@ -104,7 +100,7 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
         self, plan: PairBatch, output_attentions: bool = False
     ) -> tuple[Tensor, BGMNAttentions | None]:
         read = self.encoder(plan.tokens, plan.lengths)  # equations 1 and 2
-        texts, pairs = Segments(plan.lengths), as_index(plan.pairs)
+        texts, pairs = self.segments(plan.lengths), as_index(plan.pairs)
         questions, answers = pairs.unbind(dim=1)
 
         def remember(

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batching import PairBatch, items_of, owners, positions
-from .clauses import ClauseBatch, split_clauses
+from .batching import items_of, owners, positions
+from .clauses import ClauseBatch
 from .configuration_omm import OMMConfig
 from .encoder import BiRNN, Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
@@ -66,16 +66,13 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.add_classifier(config.classifier_size or width)
 
-    def plan(self, batch: PairBatch) -> ClauseBatch:
-        return split_clauses(batch, self.config)
-
     def represent(
         self, plan: ClauseBatch, output_attentions: bool = False
     ) -> tuple[Tensor, OMMAttentions | None]:
         read = self.encoder(plan.tokens, plan.lengths)  # equations 1 to 4
         vectors, word_weights = self.one_vs_one(read, plan)
-        vectors, sentence_weights = self.one_vs_many(vectors, Segments(plan.counts))
-        signals = self.signals(read, Segments(plan.text_lengths), as_index(plan.pairs))
+        vectors, sentence_weights = self.one_vs_many(vectors, self.segments(plan.counts))
+        signals = self.signals(read, self.segments(plan.text_lengths), as_index(plan.pairs))
         vectors = self.dropout(torch.cat([vectors, *signals], dim=1))  # for equation 16
         if self.dense is not None:
             vectors = self.dropout(self.dense(vectors).relu())
@@ -86,11 +83,11 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
     def one_vs_one(self, read: Reading, plan: ClauseBatch) -> tuple[Tensor, Tensor]:
         """Section 4.1: vectors [matches, width], and weights [words], each question's first."""
         matches = as_index(plan.matches)
-        words, sides = Segments(plan.lengths).select(matches.flatten())
+        words, sides = self.segments(plan.lengths).select(matches.flatten())
         others = sides.spread(matches.flip(1).flatten())
         cosines = self.matching(read.states, words, read.last, others)  # equations 5 to 7
         if self.config.word_pooling == "joint":
-            sides = Segments(sides.lengths.view(-1, 2).sum(dim=1))  # equation 8
+            sides = self.segments(sides.lengths.view(-1, 2).sum(dim=1))  # equation 8
         vectors, weights = self.word_pool(cosines, sides)
         return vectors.view(matches.shape[0], -1), weights
 

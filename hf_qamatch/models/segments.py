@@ -1,6 +1,7 @@
 """Softmax and pooling within sequences that lie end to end."""
 
 from functools import cached_property
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -9,11 +10,6 @@ from torch.nn import functional as F
 from .batching import Ints, blocks
 
 Index = Ints | Tensor  # Planning stays on the CPU, so that a GPU never has to be waited for.
-
-
-def exporting() -> bool:
-    """Whether a graph is being traced. ONNX Runtime is slow to scatter, so it gets dense forms."""
-    return torch.jit.is_tracing()
 
 
 def as_index(rows: Index) -> Tensor:
@@ -36,7 +32,7 @@ class Segments:
     @cached_property
     def owners(self) -> Tensor:
         """[items]: which segment each item is in."""
-        return self.inside.nonzero()[:, 0] if exporting() else torch.repeat_interleave(self.lengths)
+        return torch.repeat_interleave(self.lengths)
 
     @cached_property
     def inside(self) -> Tensor:
@@ -48,20 +44,25 @@ class Segments:
         """[segments, longest]: each segment's items, filled up with its last one."""
         return self.starts[:, None] + self.inside.long().cumsum(1) - 1
 
-    @cached_property
-    def members(self) -> Tensor:
-        """[segments, items]: one where the item is in the segment."""
-        return (torch.arange(self.lengths.shape[0])[:, None] == self.owners).float()
-
-    def select(self, chosen: Tensor) -> tuple[Tensor, "Segments"]:
+    def select(self, chosen: Tensor) -> tuple[Tensor, Self]:
         """The items of the chosen segments, end to end, and their segments."""
-        selected = Segments(take(self.lengths, chosen))
+        selected = type(self)(take(self.lengths, chosen))
         shifts = selected.spread(take(self.starts, chosen) - selected.starts)
         return shifts + torch.arange(shifts.shape[0]), selected
 
     def blocks(self, chosen: Tensor, budget: int) -> list[slice]:
         """Cut `chosen` into runs of segments with about `budget` items in each."""
-        return [slice(None)] if exporting() else blocks(self.lengths[chosen].numpy(), budget)
+        return blocks(self.lengths[chosen].numpy(), budget)
+
+    @staticmethod
+    def project(
+        values: Tensor,  # [any, width]
+        rows: Tensor,  # [items]: each item's row of the values
+        weight: Tensor,  # [width, size]
+    ) -> Tensor:  # [items, size]
+        """`values[rows] @ weight`. A row that many items share is multiplied once."""
+        distinct, places = rows.unique(return_inverse=True)
+        return take(take(values, distinct) @ weight, places)
 
     def spread(self, values: Tensor) -> Tensor:
         """[segments, ...] -> [items, ...]"""
@@ -69,7 +70,7 @@ class Segments:
 
     def sum(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
-        return self.members @ values if exporting() else self._bags(values, "sum")
+        return self._bags(values, "sum")
 
     def mean(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
@@ -77,7 +78,7 @@ class Segments:
 
     def max(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""
-        return take(values, self.grid).amax(dim=1) if exporting() else self._bags(values, "max")
+        return self._bags(values, "max")
 
     def softmax(self, scores: Tensor) -> Tensor:
         """[items] -> [items], adding up to one within each segment."""
@@ -91,8 +92,6 @@ class Segments:
         weights: Tensor,  # [items]
         rows: Tensor | None = None,  # [items]: each item's row of the values
     ) -> Tensor:  # [segments, width]
-        if exporting():
-            return (self.members * weights) @ (values if rows is None else take(values, rows))
         return self._bags(values, "sum", weights.to(values.dtype), rows)
 
     def padded(self, values: Tensor) -> Tensor:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from tokenizers import AddedToken, Tokenizer, normalizers, processors
@@ -25,7 +24,7 @@ class Vocabulary:
     vectors: Tensor  # [tokens, width]
     boundary_token_id: int | None
 
-    def config_fields(self) -> dict[str, Any]:
+    def config_fields(self) -> dict[str, int]:
         """The settings that a model needs to read this vocabulary."""
         fields = {f"{name}_id": getattr(self.tokenizer, f"{name}_id") for name in SPECIAL_TOKENS}
         if self.boundary_token_id is not None:

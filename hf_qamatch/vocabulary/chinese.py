@@ -42,7 +42,7 @@ def vocabulary_from_chinese(
 ) -> Vocabulary:
     """Learn words and their skip-gram vectors from unlabelled texts, repeatably."""
     if not find_spec("gensim") or not find_spec("jieba"):
-        raise ImportError('The "jieba" vocabulary needs the extra: pip install ".[chinese]"')
+        raise InputError('The "jieba" vocabulary needs the extra: pip install ".[chinese]"')
     from gensim.models import Word2Vec
 
     texts = list(texts)

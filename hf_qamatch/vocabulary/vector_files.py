@@ -1,7 +1,7 @@
 """Word vectors in GloVe's and word2vec's file formats, gzipped or not."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -66,12 +66,11 @@ def _binary(path: Path, wanted: Wanted) -> Iterator[Entry]:
             raise InputError(f"{path.name} does not start as a word2vec binary file does.")
         count, size = int(header[0]), 4 * int(header[1])
         for position in range(count):
-            letters = bytearray()
-            while (letter := stream.read(1)) not in (b" ", b""):
-                letters += letter
+            letters = b"".join(takewhile(b" ".__ne__, iter(lambda: stream.read(1), b"")))
             values = stream.read(size)
             if len(values) < size:
                 raise InputError(f"{path.name} ends after {position} of its {count} words.")
             # The original tool cuts long words in the middle of a character.
-            if wanted(position, word := letters.lstrip(b"\n").decode(errors="replace")):
+            word = letters.lstrip(b"\n").decode(errors="replace")
+            if wanted(position, word):
                 yield word, np.frombuffer(values, "<f4")

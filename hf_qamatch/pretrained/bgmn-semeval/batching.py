@@ -76,7 +76,8 @@ class PairBatch:
         """
         questions, sizes = self.pairs[:, 0], self.lengths[self.pairs]
         costs = sizes.sum(axis=1) + PAIR_COST
-        if (total := int(costs.sum())) <= budget:
+        total = int(costs.sum())
+        if total <= budget:
             return [np.arange(len(self))] if total else []
         longest = np.zeros_like(self.lengths)
         np.maximum.at(longest, questions, sizes.max(axis=1))

@@ -13,9 +13,7 @@ class ThreadContext(nn.Module):
 
     def __init__(self, width: int, size: int, labels: int) -> None:
         super().__init__()
-        self.summary = nn.Linear(
-            width, size
-        )  # All that is kept of a pair until its thread is whole.
+        self.summary = nn.Linear(width, size)  # All that is kept of a pair for its thread.
         self.recurrence = BiRNN("gru", size + CUES, size)
         self.dense = nn.Linear(3 * size + CUES, 2 * size)
         self.correction = nn.Linear(2 * size, labels)

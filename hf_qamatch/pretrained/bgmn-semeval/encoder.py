@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import PackedSequence
 
 from .batching import Ints, ScanOrder
 from .configuration_qamatch import QAMatchConfig
 from .scan import GRUSteps, LSTMSteps, Scan
-from .segments import Index, Segments, as_index, exporting, take
+from .segments import Index, Segments, as_index, take
 
 
 class Encoded(NamedTuple):
@@ -44,14 +44,15 @@ class BiRNN(nn.Module):
         lengths: Index,  # [sequences]
     ) -> Encoded:
         sequences = Segments(lengths)
-        if exporting():
-            states = self.padded(inputs, as_index(rows), sequences)
-        else:
-            run = self.scan if inputs.device.type == "cpu" else self.native
-            states = run(inputs, np.asarray(rows), ScanOrder.of(np.asarray(lengths)))
+        states = self.states(inputs, rows, lengths)
         first, size = sequences.starts, self.rnn.hidden_size
         ends = torch.stack([2 * (first + sequences.lengths - 1), 2 * first + 1], dim=1)
         return Encoded(states, take(states.view(-1, size), ends).flatten(1))
+
+    def states(self, inputs: Tensor, rows: Index, lengths: Index) -> Tensor:
+        """[items, 2 * hidden]"""
+        run = self.scan if inputs.device.type == "cpu" else self.native
+        return run(inputs, np.asarray(rows), ScanOrder.of(np.asarray(lengths)))
 
     def scan(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
         # The inputs' share of the gates is computed once for each distinct input, then looked up.
@@ -77,53 +78,28 @@ class BiRNN(nn.Module):
         packed = PackedSequence(take(inputs, order.arrange(rows)[0]), torch.from_numpy(order.sizes))
         return take(self.rnn(packed)[0].data, order.slots[0])
 
-    def padded(self, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
-        """ONNX's own op, which pads. So it runs twice: on the long sequences, and on the short."""
-        lengths, order = sequences.lengths.sort(descending=True)
-        count, ranks = lengths.shape[0], torch.arange(lengths.shape[0])
-        shorter = torch.cat([lengths[1:], lengths[:1]])
-        long = ((ranks + 1) * lengths[0] + (count - 1 - ranks) * shorter).argmin() + 1
-        short = (count - long).clamp_min(1)  # A single sequence is in both groups.
-        parts = []
-        for group in (slice(0, long), slice(count - short, None)):
-            own = lengths[group]
-            steps = torch.minimum(torch.arange(own[0])[:, None], own - 1)  # type: ignore[call-overload]
-            words = take(inputs, rows[sequences.starts[order[group]] + steps])
-            parts.append(pad_packed_sequence(self.rnn(pack_padded_sequence(words, own))[0])[0])
 
-        # Each part is [steps, its sequences, 2 * hidden].
-        rank = order.argsort()
-        first = torch.where(rank < long, rank, rank + long * (lengths[0] - 1))
-        stride = torch.where(rank < long, long, short)
-        slots = sequences.spread(first - sequences.starts * stride)
-        slots = slots + torch.arange(rows.shape[0]) * sequences.spread(stride)
-        return take(torch.cat([part.flatten(0, 1) for part in parts]), slots)
-
-
-class WordTable(nn.Module):
+class WordTable(nn.Embedding):
     """Word vectors. A frozen table is a buffer, because loading unfreezes every parameter."""
 
-    weight: Tensor  # [vocab_size, embedding_size]
-
     def __init__(self, config: QAMatchConfig) -> None:
-        super().__init__()
         weight = torch.empty(config.vocab_size, config.embedding_size)
+        super().__init__(config.vocab_size, config.embedding_size, _weight=weight)
         if config.freeze_embeddings:
+            del self.weight
             self.register_buffer("weight", weight)
-        else:
-            self.weight = nn.Parameter(weight)
 
 
 class WordEncoder(nn.Module):
     def __init__(self, config: QAMatchConfig) -> None:
         super().__init__()
-        self.words = WordTable(config)
+        self.words: nn.Embedding = WordTable(config)
         self.dropout = nn.Dropout(config.embedding_dropout)
 
     def look_up(self, tokens: Index) -> tuple[Tensor, Tensor]:
         """The vectors of the distinct ids [distinct, embedding_size], and each token's row."""
         distinct, rows = as_index(tokens).unique(return_inverse=True)
-        return take(self.words.weight, distinct), rows
+        return self.words(distinct.to(self.words.weight.device)), rows
 
 
 class TextEncoder(WordEncoder):

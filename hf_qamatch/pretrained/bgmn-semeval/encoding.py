@@ -2,18 +2,30 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .batching import Ints, PairBatch, starts
 from .errors import InputError
-from .tokenizing import Tokens, backend_of, flattened, shortened, tokenize
+from .missing import is_missing
+from .settings import Settings
+from .tokenizing import AnyTokenizer, Tokens, backend_of, flattened, shortened, tokenize
 
 MAX_CHARACTERS = 1_000_000
 PAIR_TYPES = (tuple, list, np.ndarray)
 HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
+
+
+class TextSettings(Protocol):
+    """What encoding reads of a config, or of its `Settings`."""
+
+    @property
+    def max_text_length(self) -> int: ...
+
+    @property
+    def pad_token_id(self) -> int: ...
 
 
 class TruncationWarning(UserWarning):
@@ -49,34 +61,59 @@ def check_text(text: object, name: str) -> None:
         raise InputError(f"{name} is not valid Unicode at character {error.start}.") from None
 
 
-def encode_pairs(pairs: Iterable[Sequence[str]], tokenizer: Any, config: Any) -> PairBatch:
-    """Tokenize each distinct text of (question, answer) pairs once."""
+def text_of(value: object, name: str) -> str:
+    """The value as text that can be scored. A missing one is the empty text."""
+    if not isinstance(value, str) and is_missing(value):
+        return ""
+    check_text(value, name)
+    return str(value)
+
+
+def distinct_texts(pairs: Iterable[Sequence[object]]) -> tuple[list[str], Ints]:
+    """Each text of (question, answer) pairs once, and the pairs [pairs, 2] among those."""
     texts: dict[str, int] = {}
     indices = []
     for row, pair in enumerate(pairs):
         if not isinstance(pair, PAIR_TYPES) or len(pair) != 2:
             raise TypeError(f"Pair {row} must be (question, answer), not {pair!r:.60}.")
-        for side in (0, 1):
-            text = pair[side]
-            if type(text) is not str or (index := texts.get(text)) is None:
+        for side, text in enumerate(pair):
+            index = texts.get(text) if type(text) is str else None
+            if index is None:
                 if not is_plain_text(text):
-                    check_text(text, f"The {'answer' if side else 'question'} of pair {row}")
+                    text = text_of(text, f"The {'answer' if side else 'question'} of pair {row}")
                 index = texts.setdefault(text, len(texts))
             indices.append(index)
+    return list(texts), np.array(indices, np.int64).reshape(-1, 2)
 
-    tokens, cut = tokenize(list(texts), backend_of(tokenizer), config.max_text_length)
-    return _assemble(tokens, cut, indices, config)
+
+def encode_texts(
+    texts: list[str],
+    pairs: Ints,  # [pairs, 2]: among the texts
+    tokenizer: AnyTokenizer,
+    settings: TextSettings,
+) -> PairBatch:
+    # Some tokenizers have tokens for white space.
+    texts = ["" if text.isspace() else text for text in texts]
+    tokens, cut = tokenize(texts, backend_of(tokenizer), settings.max_text_length)
+    return _assemble(tokens, cut, pairs, settings)
+
+
+def encode_pairs(
+    pairs: Iterable[Sequence[object]], tokenizer: AnyTokenizer, settings: TextSettings
+) -> PairBatch:
+    """Tokenize each distinct text of (question, answer) pairs once."""
+    return encode_texts(*distinct_texts(pairs), tokenizer, settings)
 
 
 def split_pair_encoding(
     input_ids: Ints,  # [pairs, positions]
     attention_mask: Ints | None,  # [pairs, positions]
     token_type_ids: Ints | None,  # [pairs, positions]
-    config: Any,
+    settings: Settings,
 ) -> PairBatch:
     """Take `[CLS] question [SEP] answer [SEP]` rows apart, and keep each distinct text once."""
-    real = input_ids != config.pad_token_id if attention_mask is None else attention_mask != 0
-    is_separator = input_ids == config.sep_token_id
+    real = input_ids != settings.pad_token_id if attention_mask is None else attention_mask != 0
+    is_separator = input_ids == settings.sep_token_id
     if token_type_ids is None:
         token_type_ids = is_separator.cumsum(axis=1) - is_separator
     sides: NDArray[np.bool_] = np.stack([token_type_ids == 0, token_type_ids != 0], axis=1)
@@ -85,20 +122,21 @@ def split_pair_encoding(
     indices = []
     for row, masks in zip(input_ids, sides & real[:, None], strict=True):
         question, answer = (row[mask].tolist() for mask in masks)
-        if question[:1] == [config.cls_token_id]:
+        if question[:1] == [settings.cls_token_id]:
             del question[0]
         for ids in (question, answer):
-            if ids[-1:] == [config.sep_token_id]:
+            if ids[-1:] == [settings.sep_token_id]:
                 del ids[-1]
             indices.append(texts.setdefault(tuple(ids), len(texts)))
-    return _assemble(*shortened(flattened(texts), config.max_text_length), indices, config)
+    tokens, cut = shortened(flattened(texts), settings.max_text_length)
+    return _assemble(tokens, cut, np.array(indices, np.int64).reshape(-1, 2), settings)
 
 
-def _assemble(texts: Tokens, cut: int, indices: list[int], config: Any) -> PairBatch:
+def _assemble(texts: Tokens, cut: int, pairs: Ints, settings: TextSettings) -> PairBatch:
     """A text with no tokens reads as one padding token."""
     tokens, lengths = texts
     if cut:
-        warnings.warn(TruncationWarning(cut, config.max_text_length), stacklevel=4)
+        warnings.warn(TruncationWarning(cut, settings.max_text_length), stacklevel=4)
     if not lengths.all():
-        tokens = np.insert(tokens, starts(lengths)[lengths == 0], config.pad_token_id)
-    return PairBatch(tokens, np.maximum(lengths, 1), np.array(indices, np.int64).reshape(-1, 2))
+        tokens = np.insert(tokens, starts(lengths)[lengths == 0], settings.pad_token_id)
+    return PairBatch(tokens, np.maximum(lengths, 1), pairs)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, Lock
-from typing import Any
 
 import torch
 from torch import Tensor
+
+from .batching import Ints
 
 MAX_WORKERS = 8  # More would mostly wait for Python's interpreter lock.
 _starting = Lock()
@@ -19,9 +20,12 @@ def worker_count(device: torch.device) -> int:
     return min(torch.get_num_threads(), MAX_WORKERS)
 
 
-def side_by_side(work: Callable[[Any], Tensor], items: Sequence[Any], workers: int) -> list[Tensor]:
+def side_by_side(
+    work: Callable[[Ints], Tensor], items: Sequence[Ints], workers: int
+) -> list[Tensor]:
     """`work` on each item, with torch's threads shared out among the workers."""
-    if (workers := min(workers, len(items))) < 2:
+    workers = min(workers, len(items))
+    if workers < 2:
         return [work(item) for item in items]
     threads, ready = torch.get_num_threads(), Barrier(workers)
 

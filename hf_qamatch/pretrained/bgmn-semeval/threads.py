@@ -47,7 +47,7 @@ def _cues(
     """Authors are only ever compared with each other, so no model can learn who they are."""
     people = [object() if authors[row] is None else authors[row] for row in rows]
     total, before = Counter(people), dict.fromkeys(people, 0)
-    cues = []
+    cues: list[tuple[float, ...]] = []
     for place, (row, person) in enumerate(zip(rows, people, strict=True)):
         cues.append(
             (
@@ -62,4 +62,4 @@ def _cues(
             )
         )
         before[person] += 1
-    return cues  # type: ignore[return-value]
+    return cues

@@ -1,30 +1,56 @@
 """From texts to their token ids. In bulk, each distinct word is tokenized only once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from tokenizers import Encoding, Tokenizer
 
 from .batching import Ints, blocks, items_of, owners, positions, starts
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerFast
+
+AnyTokenizer: TypeAlias = "Tokenizer | PreTrainedTokenizerFast"
 Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
 
 BLOCK = 2_000_000  # Characters a call: bounds the memory of the tokenizer's own records.
 BULK = 20_000  # Characters. In less, too few words repeat.
 WORDS_A_STRING = 200
 MARK = "§"  # Stands between the words of a string, as a token of its own.
+# Cutting a text changes only its last word's tokens, and WordPiece makes at most 100 of a word.
+MARGIN = 128
+CHARACTERS_A_TOKEN = 6  # A first guess of how much text gives the tokens that are wanted.
+TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
+
+_copies: "WeakKeyDictionary[PreTrainedTokenizerFast, Tokenizer]" = WeakKeyDictionary()
 
 
-def backend_of(tokenizer: Any) -> Any:
-    """The `tokenizers.Tokenizer` of a transformers tokenizer, or that one itself."""
-    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
-    # It keeps the options of the tokenizer's last call. Each call sets them anew.
+def backend_of(tokenizer: AnyTokenizer) -> Tokenizer:
+    """A `tokenizers.Tokenizer` that neither truncates nor pads, and reads "[SEP]" as text."""
+    backend = tokenizer if isinstance(tokenizer, Tokenizer) else _own_copy(tokenizer)
     if backend.truncation or backend.padding:
         backend.no_truncation()
         backend.no_padding()
+    if not backend.encode_special_tokens:  # A copy or a pickle forgets it.
+        backend.encode_special_tokens = True
     return backend
+
+
+def _own_copy(tokenizer: "PreTrainedTokenizerFast") -> Tokenizer:
+    """A transformers tokenizer keeps each call's options in its backend, where threads meet."""
+    shared, copy = tokenizer.backend_tokenizer, _copies.get(tokenizer)
+    if copy is None or _added(copy) != _added(shared):
+        copy = _copies[tokenizer] = backend_of(Tokenizer.from_str(shared.to_str()))
+    return copy
+
+
+def _added(backend: Tokenizer) -> int:
+    return len(backend.get_added_tokens_decoder())
 
 
 def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
@@ -33,30 +59,71 @@ def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
     return np.fromiter(chain.from_iterable(listed), np.int64), lengths
 
 
-def tokenize(texts: list[str], backend: Any, limit: int) -> tuple[Tokens, int]:
-    """The texts' first `limit` tokens, and how many texts had more."""
-    if sum(map(len, texts)) <= BULK:
-        return shortened(_whole(texts, backend), limit)
-    way = _word_by_word if _splits_at_spaces(backend) else _whole
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
-    done = (shortened(way(texts[block], backend), limit) for block in blocks(sizes, BLOCK))
-    parts, cuts = zip(*done, strict=True)
-    tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return (tokens, lengths), sum(cuts)
+def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> tuple[Tokens, int]:
+    """The texts' first `limit` tokens, and how many texts had more. The rest is not read."""
+    wanted = limit + MARGIN
+    return shortened(_first(texts, backend, wanted, CHARACTERS_A_TOKEN * wanted), limit)
+
+
+def encode_start(text: str, backend: Tokenizer, limit: int) -> Encoding:
+    """An encoding, with offsets, whose first `limit` tokens are those of the whole text."""
+    wanted = limit + MARGIN
+    size = CHARACTERS_A_TOKEN * wanted
+    while True:
+        encoding = backend.encode(_head(text, size), add_special_tokens=False)
+        if len(encoding) >= wanted or size >= len(text):
+            return encoding
+        size *= 4
 
 
 def shortened(texts: Tokens, limit: int) -> tuple[Tokens, int]:
     tokens, lengths = texts
-    if not (cut := np.count_nonzero(lengths > limit)):
+    cut = int(np.count_nonzero(lengths > limit))
+    if not cut:
         return texts, 0
-    return (tokens[positions(lengths) < limit], np.minimum(lengths, limit)), int(cut)
+    return (tokens[positions(lengths) < limit], np.minimum(lengths, limit)), cut
 
 
-def _whole(texts: list[str], backend: Any) -> Tokens:
+def _head(text: str, size: int) -> str:
+    """The first `size` characters, and the rest of a tag that they end in."""
+    if len(text) <= size:
+        return text
+    tag = TAG.match(text, max(text.rfind("<", 0, size), 0))
+    return text[: max(size, tag.end()) if tag else size]
+
+
+def _first(texts: list[str], backend: Tokenizer, wanted: int, size: int) -> Tokens:
+    """`wanted` tokens of each text: from its first `size` characters, or else from more."""
+    if max(map(len, texts), default=0) <= size:
+        return _in_blocks(texts, backend, wanted)
+    heads = [_head(text, size) for text in texts]
+    tokens, lengths = _in_blocks(heads, backend, wanted)
+    is_cut = [len(head) < len(text) for head, text in zip(heads, texts, strict=True)]
+    again = np.flatnonzero((lengths < wanted) & is_cut)
+    if not len(again):
+        return tokens, lengths
+    more_tokens, more_lengths = _first([texts[i] for i in again], backend, wanted, 4 * size)
+    tokens, lengths = np.append(tokens, more_tokens), np.append(lengths, more_lengths)
+    chosen = np.arange(len(texts))
+    chosen[again] = len(texts) + np.arange(len(again))
+    return tokens[items_of(lengths, chosen)], lengths[chosen]
+
+
+def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
+    if sum(map(len, texts)) <= BULK:
+        return _whole(texts, backend)
+    way = _word_by_word if _splits_at_spaces(backend) else _whole
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
+    parts = [shortened(way(texts[block], backend), limit)[0] for block in blocks(sizes, BLOCK)]
+    tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
+    return tokens, lengths
+
+
+def _whole(texts: list[str], backend: Tokenizer) -> Tokens:
     return flattened(e.ids for e in backend.encode_batch_fast(texts, add_special_tokens=False))
 
 
-def _splits_at_spaces(backend: Any) -> bool:
+def _splits_at_spaces(backend: Tokenizer) -> bool:
     """Whether a text's tokens are those of its words. Of our clean-up, only tags span words."""
     return (
         type(backend.pre_tokenizer).__name__ == "BertPreTokenizer"
@@ -65,7 +132,7 @@ def _splits_at_spaces(backend: Any) -> bool:
     )
 
 
-def _word_by_word(texts: list[str], backend: Any) -> Tokens:
+def _word_by_word(texts: list[str], backend: Tokenizer) -> Tokens:
     # A text that may hold a tag or the mark is tokenized whole, and stands for one word.
     is_whole = np.array(["<" in text or MARK in text for text in texts])
     plain, others = ([texts[i] for i in np.flatnonzero(is_whole == flag)] for flag in (False, True))

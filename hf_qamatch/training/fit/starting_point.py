@@ -1,6 +1,5 @@
 """The vocabulary and the untrained model that a recipe describes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -12,10 +11,9 @@ from transformers import PreTrainedConfig
 
 from ...architectures import ARCHITECTURES
 from ...inference.matcher import Matcher
-from ...inference.readability import language_settings, sample, unreadable
+from ...inference.language import languages_of
 from ...labels import positive_label
 from ...models.configuration_qamatch import QAMatchConfig
-from ...models.encoding import HAN
 from ...models.errors import InputError
 from ...models.modeling_qamatch import QAMatchPreTrainedModel
 from ...vocabulary import (
@@ -32,7 +30,7 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 CHINESE = "google-bert/bert-base-chinese"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SET_BY_TRAINING = {"format_version", "positive_label", "vocab_size"}
-SET_BY_TRAINING |= {"pieces_per_word", "common_words", "from_bundled"}
+SET_BY_TRAINING |= {"languages", "from_bundled"}
 FREE_OF_BASE = {
     "dropout",
     "embedding_dropout",
@@ -71,15 +69,10 @@ def settled(recipe: Recipe, questions: Sequence[str]) -> Recipe:
 
 def choose_encoder(questions: Sequence[str], english: Matcher) -> str:
     """The encoder whose vocabulary fits the questions' language."""
-    text = "".join(sample(questions, 2000))
-    letters = sum(map(str.isalpha, text))
-    chinese, kana = (len(re.findall(f"[{script}]", text)) for script in (HAN, "\u3040-\u30ff"))
-    if 4 * chinese > letters and 10 * kana < chinese:
-        return CHINESE  # A character says about three letters.
-    if 2 * len(re.findall("[A-Za-z]", text)) < letters:
-        return MULTILINGUAL
-    is_foreign = unreadable(questions, english.tokenizer, english.model.config)
-    return MULTILINGUAL if is_foreign else ENGLISH
+    languages = languages_of(questions)
+    if set(languages) <= set(english.settings.languages):
+        return ENGLISH
+    return CHINESE if languages[0] == "zh" else MULTILINGUAL
 
 
 def for_base(recipe: Recipe, base: str) -> Recipe:
@@ -179,8 +172,7 @@ class Start:
         self.from_bundled = recipe.base == BUNDLED or bool(
             self.base and self.base.model.config.from_bundled
         )
-        known = "" if self.base is None else self.base.model.config.common_words
-        self.language = language_settings(data.train.questions, self.vocabulary.tokenizer, known)
+        self.language = {"languages": languages_of(data.train.questions)}
 
     @torch.no_grad()
     def model(self, config: QAMatchConfig, shares: Tensor) -> QAMatchPreTrainedModel:

@@ -1,0 +1,141 @@
+"""Attention weights, laid over the characters that the user wrote."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ..models.encoding import encode_pairs
+from ..models.errors import InputError
+from ..models.modeling_bgmn import BGMNAttentions
+from ..models.modeling_omm import OMMAttentions
+from ..models.modeling_qamatch import QAMatchPreTrainedModel
+from ..models.planning import without_blanks
+from ..models.settings import Settings
+from ..models.tokenizing import AnyTokenizer, backend_of, encode_start
+from ..vocabulary.cleanup import ENTITY
+from .explanation import Explanation
+from .findings import Span, View
+
+SENTENCE_END = re.compile(
+    r"\b(?:mrs?|ms|dr|st|vs|(?:[a-z]\.)+[a-z])\.\s"  # An abbreviation ends nothing.
+    r"|([。！？\r\n]|[.!?…][\"')\]]*\s|\.{3}(?!\.))\s*",
+    re.IGNORECASE,
+)
+Weights = NDArray[np.floating]
+
+
+class _Text:
+    """A text's words as the model read them. A word's pieces are joined again."""
+
+    def __init__(self, text: str, tokenizer: AnyTokenizer, settings: Settings) -> None:
+        self.text = text
+        limit = settings.max_text_length
+        encoding = encode_start("" if text.isspace() else text, backend_of(tokenizer), limit)
+        tokens = list(zip(encoding.ids, encoding.offsets, encoding.tokens, strict=True))[:limit]
+        self.end = max((end for _, (_, end), _ in tokens), default=0)  # of what is read
+        # The tokenizer points at only the last character of an entity that it has replaced.
+        entities = {found.end(): found.start() for found in re.finditer(ENTITY, text[: self.end])}
+        self.words: list[tuple[int, int, list[int]]] = []  # start, end, its tokens' places
+        for place, (token_id, (start, end), piece) in enumerate(tokens):
+            if token_id == settings.boundary_token_id:
+                continue
+            start = entities.get(end, start)
+            if self.words and (start < self.words[-1][1] or piece.startswith("##")):
+                first, last, places = self.words.pop()
+                self.words.append((first, max(last, end), [*places, place]))
+            else:
+                self.words.append((start, end, [place]))
+
+    def span(self, start: int, end: int, weight: float) -> Span:
+        return Span(start, end, self.text[start:end], float(weight))
+
+    def spans(self, weights: Weights) -> list[Span]:
+        """The words that have weight, rescaled to add up to one. `weights` is [tokens]."""
+        sums = [weights[places].sum() for _, _, places in self.words]
+        total = sum(sums)
+        return [
+            self.span(*w[:2], s / total) for w, s in zip(self.words, sums, strict=True) if s > 0
+        ]
+
+    def covering(self, words: list[Span], weight: float) -> Span:
+        return self.span(words[0].start, words[-1].end, weight)
+
+
+def explain(
+    model: QAMatchPreTrainedModel, tokenizer: AnyTokenizer, question: str, answer: str
+) -> Explanation:
+    settings = model.settings
+    batch = encode_pairs([(question, answer)], tokenizer, settings)
+    with model.scoring():
+        outputs = model.match(batch, output_attentions=True)
+        logits = without_blanks(outputs["logits"], batch, settings)
+    attentions = outputs.get("attentions")
+    asked, replied = (_Text(text, tokenizer, settings) for text in (question, answer))
+    if isinstance(attentions, BGMNAttentions) and attentions.answer is not None:
+        words, sentences, views = _by_hop(attentions, asked, replied)
+    elif isinstance(attentions, OMMAttentions):
+        words, sentences, views = _by_clause(attentions, asked, replied)
+    else:
+        raise InputError("Only BGMN and OMM models that attend to the answer can explain a result.")
+    values = _first(logits.float().softmax(dim=1))
+    probabilities = dict(zip(settings.labels, values.tolist(), strict=True))
+    return Explanation(
+        question=question,
+        answer=answer,
+        label=settings.labels[values.argmax()],
+        score=None if settings.positive_label is None else probabilities[settings.positive_label],
+        probabilities=probabilities,
+        words=words,
+        sentences=sentences,
+        best_sentence=max(sentences, key=lambda sentence: sentence.weight, default=None),
+        views=views,
+    )
+
+
+def _by_hop(
+    attentions: BGMNAttentions, question: _Text, answer: _Text
+) -> tuple[list[Span], list[Span], list[View]]:
+    """A word's weight is its mean over the hops, and a sentence's is the sum over its words."""
+    views = [
+        View(side, f"hop {hop}", text.spans(weights))
+        for side, text, hops in zip(attentions._fields, (question, answer), attentions, strict=True)
+        if hops is not None
+        for hop, weights in enumerate(_first(hops), start=1)
+    ]
+    words = answer.spans(_first(attentions.answer).mean(axis=0))
+    ends = [
+        found.end() for found in SENTENCE_END.finditer(answer.text, 0, answer.end + 1) if found[1]
+    ]
+    edges = np.searchsorted([word.start for word in words], [0, *ends, len(answer.text)])
+    groups = [words[start:end] for start, end in pairwise(np.unique(edges))]
+    return words, [answer.covering(g, sum(word.weight for word in g)) for g in groups], views
+
+
+def _by_clause(
+    attentions: OMMAttentions, question: _Text, answer: _Text
+) -> tuple[list[Span], list[Span], list[View]]:
+    """As in the paper's figure 4, a word's weight within its clause is scaled by the clause's."""
+    asked, replied = _first(attentions.question), _first(attentions.answer)
+    shares = np.full(len(replied), 1 / len(replied))
+    if attentions.sentence is not None:
+        shares = _first(attentions.sentence)
+    words, sentences, views = [], [], []
+    for clause, share in enumerate(shares):
+        own = answer.spans(replied[clause])
+        if own:
+            name = f"clause {clause + 1}"
+            views += [
+                View("question", name, question.spans(asked[clause])),
+                View("answer", name, own),
+            ]
+            words += [answer.span(word.start, word.end, word.weight * share) for word in own]
+            sentences.append(answer.covering(own, share))
+    return words, sentences, views
+
+
+def _first(batch: torch.Tensor | None) -> Weights:
+    assert batch is not None
+    return batch[0].float().cpu().numpy()

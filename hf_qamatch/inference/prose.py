@@ -1,0 +1,34 @@
+"""A question's own words, without the code, logs, links and markup around them."""
+
+import re
+
+READ = 2_000  # Characters of a text in which its prose is looked for.
+KEPT = 200  # Characters of prose. More would take longer, and tell no more.
+
+_NOT_PROSE = re.compile(
+    r"```.*?(?:```|\Z)|`[^`\n]++`"  # Markdown's code
+    r"|<(pre|code|style|script)\b.*?(?:</\1>|\Z)|\[code\b.*?(?:\[/code\]|\Z)"
+    r"|<[/!a-z][^<>]*+(?:>|\Z)|&#?\w++;",  # tags and entities
+    re.DOTALL | re.IGNORECASE,
+)
+_CODE_LINE = re.compile(r"[{};]\s*$|\w\(.*[=;]|^\s*(?:at \w+\.|\[?\d+[-:/]\d+[-:/]\d)")
+# Links, paths, numbers and names in code. In scripts without spaces, they end where ASCII does.
+_CODE_WORD = re.compile(
+    r"(?<![!-~])(?=[!-~]*?(?:[\d_/\\=@#$<>{}|]|[a-z][A-Z]|\w[.:(]+\w))[!-~]+", re.ASCII
+)
+_PUNCTUATION = re.compile(r"[!-&(-,./:->@\[-`{-~]+")
+
+
+def prose(text: str) -> str:
+    """The start of a text's prose, in one line."""
+    words: list[str] = []
+    size = 0
+    for line in _NOT_PROSE.sub(" ", text[:READ]).splitlines():
+        line = line[: 2 * KEPT]
+        if line and not _CODE_LINE.search(line):
+            plain = _PUNCTUATION.sub(" ", _CODE_WORD.sub(" ", line))
+            words += plain.split()
+            size += len(plain)
+            if size >= KEPT:
+                break
+    return " ".join(words)[:KEPT]
