@@ -1,84 +1,107 @@
 """Uploading to the Hugging Face Hub: private unless asked, and only what a model or corpus is."""
 
-import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from httpx2 import TransportError
 from huggingface_hub import HfApi
-from huggingface_hub.errors import RepositoryNotFoundError
-from huggingface_hub.utils import validate_repo_id
+from pydantic import BaseModel, ValidationError
 
+from .. import models
 from ..backends.checkpoint import GRAPH_FILES, locate
 from ..inference.matcher import Matcher
-from .card import model_card
+from ..models.errors import InputError
+from .card import model_card, with_repo_id
+from .destination import Kind, check_destination, check_visibility, reaching_the_hub
+
+if TYPE_CHECKING:
+    from datasets import DatasetDict
+
+__all__ = ["check_destination", "push_dataset", "push_model"]
+
+# What an earlier push may have written, and a new one deletes unless it writes it again. Files of
+# other names, such as an endpoint's handler.py, are the user's own.
+CODE_FILES = [path.name for path in Path(models.__file__).parent.glob("[!_]*.py")]
+EARLIER_FILES: dict[Kind, list[str]] = {
+    "model": [*CODE_FILES, *GRAPH_FILES.values()],
+    "dataset": [f"data/*-{'[0-9a-f]' * 16}.parquet"],
+}
 
 
 def push_model(folder: str | Path, repo: str, public: bool = False, *, anyway: bool = False) -> str:
-    """Upload weights, tokenizer, code, graphs and card. Returns the repository's address."""
+    """Upload weights, tokenizer, code, graphs and card. Returns the repository's address.
+
+    A model that its training found to be of no use is refused, unless it is pushed `anyway`.
+    """
     if not Path(folder).is_dir():
         raise FileNotFoundError(f"There is no folder {folder}.")
     source = locate(folder)
+    if not anyway:
+        _check_useful(source)
+    repo = check_destination(repo, public)
     matcher = Matcher.from_pretrained(source)
     with tempfile.TemporaryDirectory() as name:
+        staged = Path(name)
         # Saved afresh, it holds nothing else that lay in the folder, and only our own code.
-        matcher.save_pretrained(staged := Path(name))
-        (staged / "README.md").write_text(model_card(matcher.model.config, None), "utf-8")
-        if (source / "README.md").is_file():
-            shutil.copyfile(source / "README.md", staged / "README.md")
+        matcher.save_pretrained(staged)
+        card = _card_in(source) or model_card(matcher.model.config)
+        (staged / "README.md").write_text(with_repo_id(card, repo), "utf-8")
         if (source / GRAPH_FILES["pairs"]).is_file():
             from ..backends.export import export
 
             export(staged)
-        return _upload(staged, repo, "model", public, replaced=[*GRAPH_FILES.values()])
+        return _upload(staged, repo, "model", public)
 
 
-def push_dataset(splits: Any, repo: str, public: bool = False) -> str:
+def push_dataset(splits: "DatasetDict", repo: str, public: bool = False) -> str:
     """Upload a `DatasetDict` as Parquet files with a card. Returns the repository's address."""
     from ..data.corpora.parquet import write_parquet_repo
 
+    repo = check_destination(repo, public, "dataset")
     with tempfile.TemporaryDirectory() as name:
         write_parquet_repo(splits, name)
-        return _upload(Path(name), repo, "dataset", public, replaced=[])
+        return _upload(Path(name), repo, "dataset", public)
 
 
-def check_destination(repo: str, public: bool, kind: str = "model") -> str:
-    """Raise an error if a push would not go as asked. Returns the repository's full name."""
-    validate_repo_id(repo)
-    with _reaching_the_hub():
-        if "/" not in repo:
-            repo = f"{HfApi().whoami()['name']}/{repo}"
-        try:
-            private = HfApi().repo_info(repo, repo_type=kind).private
-        except RepositoryNotFoundError:
-            return repo
-    if not private and not public:
-        raise PermissionError(f"{repo} is public. Pass --public to push to it, or choose another.")
-    return repo
+class _Verdict(BaseModel):
+    """The part of training.json that a push reads."""
+
+    useful: bool | None = None
 
 
-def _upload(folder: Path, repo: str, kind: str, public: bool, replaced: list[str]) -> str:
-    """`replaced` are files of an earlier push that must not outlive it."""
-    repo, api = check_destination(repo, public, kind), HfApi()
-    with _reaching_the_hub():
+def _check_useful(folder: Path) -> None:
+    path = folder / "training.json"
+    if not path.is_file():
+        return
+    try:
+        verdict = _Verdict.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise InputError(f"{path} is damaged. --push-anyway pushes without reading it.") from None
+    if verdict.useful is False:
+        raise InputError(
+            f"{folder} was not pushed: its training found it no better than a baseline (see its "
+            f"report.md). To push it all the same, give `qamatch push` --push-anyway."
+        )
+
+
+def _card_in(folder: Path) -> str | None:
+    path = folder / "README.md"
+    try:
+        return path.read_text("utf-8-sig") if path.is_file() else None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} must be saved as UTF-8.") from None
+
+
+def _upload(folder: Path, repo: str, kind: Kind, public: bool) -> str:
+    api = HfApi()
+    with reaching_the_hub(repo):
         address = api.create_repo(repo, repo_type=kind, private=not public, exist_ok=True)
-        check_destination(repo, public, kind)  # It may have been created since.
+        check_visibility(repo, public, kind)  # Someone may have created it since the first check.
         api.upload_folder(
             repo_id=repo,
             repo_type=kind,
             folder_path=folder,
             commit_message=f"Upload the {kind}",
-            delete_patterns=replaced or None,
+            delete_patterns=EARLIER_FILES[kind],
         )
     return str(address)
-
-
-@contextmanager
-def _reaching_the_hub() -> Iterator[None]:
-    try:
-        yield
-    except TransportError as error:
-        raise ConnectionError(f"Could not reach the Hub: {error}") from error
