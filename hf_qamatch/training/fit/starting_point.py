@@ -10,8 +10,8 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 
 from ...architectures import ARCHITECTURES
-from ...inference.matcher import Matcher
 from ...inference.language import languages_of
+from ...inference.matcher import Matcher
 from ...labels import positive_label
 from ...models.configuration_qamatch import QAMatchConfig
 from ...models.errors import InputError
