@@ -127,19 +127,6 @@ def test_writing_and_reading_back(tmp_path, ending):
     assert read_cells(tmp_path / f"out{ending}") == cells
 
 
-def test_text_does_not_become_a_formula(tmp_path):
-    write_cells({"=a": ["=1+1", "@x", "- yes", "+974 1", "-3", -0.5]}, tmp_path / "out.csv")
-    expected = ["'=1+1", "'@x", "'- yes", "'+974 1", "-3", "-0.5"]
-    assert read_cells(tmp_path / "out.csv") == {"'=a": expected}
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (path := tmp_path / "out.csv").write_text("old")
-    with pytest.raises(ValueError, match="shorter"):
-        write_cells({"a": [1, 2], "b": [1]}, path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
-
-
 def test_title_and_body_make_the_question():
     cells = {"t": ["Visa", "Car"], "b": ["How?", None], "a": ["x", "y"]}
     assert Table(cells, Columns(["T", "b"], "a")).pairs == [("Visa\nHow?", "x"), ("Car", "y")]

@@ -9,8 +9,11 @@ import xlsxwriter
 from helpers import read_cells, write_cells
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.worksheet.cell_range import MultiCellRange
 
 from hf_qamatch.data import load_splits
+from hf_qamatch.data.formats.reading import TableFile
+from hf_qamatch.models.errors import InputError
 
 
 def workbook(path, **sheets):
@@ -90,3 +93,68 @@ def test_entities_do_not_expand(tmp_path):
             new.writestr(name, doctype + text.replace("lol", "&e9;") if ">lol<" in text else text)
     with pytest.raises(ValueError, match=r"not a whole \.xlsx"):
         load_splits(tmp_path / "a.xlsx")
+
+
+def test_an_error_cell_is_its_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["question", "answer"])
+        formulas = [
+            ("=NA()", "#N/A"),
+            ("=1/0", "#DIV/0!"),
+            ("=NO(A1)", "#NAME?"),
+            ("=-x", "#NAME?"),
+        ]
+        for row, (formula, saved) in enumerate(formulas, start=1):
+            sheet.write_formula(row, 1, formula, value=saved)
+    assert read_cells(tmp_path / "a.xlsx")["answer"] == ["#N/A", "#DIV/0!", "#NAME?", "=-x"]
+    path = workbook(tmp_path / "b.xlsx", pairs=[["question", "answer"], ["why", "#REF!"]])
+    assert read_cells(path)["answer"] == ["#REF!"]
+
+
+def merged(path, rows, *ranges):
+    """The cells that a range covers keep their values, as LibreOffice can leave them."""
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active.merged_cells = MultiCellRange(" ".join(ranges))
+    book.save(path)
+    return TableFile(path).whole()
+
+
+def test_merged_cells_hold_their_value_in_every_row(tmp_path):
+    rows = [
+        ["Replies, January"],
+        [],
+        ["asker", "Pair"],
+        [None, "question", "answer"],
+        ["u1", "why", "a"],
+        [None, "hidden", "b"],
+        [None, "how", "c"],
+        [],
+        [None, None, "d"],
+        ["A heading"],
+    ]
+    ranges = "A1:C2", "A3:A4", "B3:C3", "A5:A8", "B5:B6", "B7:B9", "C7:C8", "A10:C10"
+    block = merged(tmp_path / "a.xlsx", rows, *ranges)
+    assert block.cells == {
+        "asker": ["u1", "u1", "u1", "", "A heading"],
+        "question": ["why", "why", "how", "how", ""],
+        "answer": ["a", "b", "c", "d", ""],
+    }
+    assert block.lines == [5, 6, 7, 9, 10]
+
+
+def test_a_huge_merged_range_adds_no_rows(tmp_path):
+    rows = [["answer", "question"], ["a", "why"], ["b"]]
+    block = merged(tmp_path / "a.xlsx", rows, "B2:XFD1048576")
+    assert block.cells == {"answer": ["a", "b"], "question": ["why", "why"]}
+
+
+def test_bad_rows_of_a_workbook_are_named_or_skipped(tmp_path):
+    rows = [["why", "cut _xD83D_"], ["why", "a", *[None] * 9, "note"], ["why", "_xD83D__xDE00_"]]
+    path = workbook(tmp_path / "a.xlsx", pairs=[["question", "answer"], *rows])
+    with pytest.raises(InputError, match=r"line 2: .* lone surrogate"):
+        read_cells(path)
+    file = TableFile(path, skip_bad_rows=True)
+    assert (file.whole().cells["answer"], len(file.bad_rows)) == (["😀"], 2)

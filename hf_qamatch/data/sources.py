@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -113,7 +114,7 @@ def wrong_encoding(place: str, encoding: str | None) -> str:
 def unchecked_lines(stream: IO[bytes], file: str, encoding: str | None) -> Iterator[str]:
     """A stream's lines, each with its own ending. The caller checks them with `is_unicode`."""
     with as_text(stream, file, encoding) as text:
-        for line in iter(lambda: text.readline(MAX_LINE), ""):
+        for line in iter(partial(text.readline, MAX_LINE), ""):
             if len(line) == MAX_LINE:
                 raise InputError(f"{file} has a line of {MAX_LINE:,} characters or more.")
             yield line.removeprefix(BYTE_ORDER_MARK)  # Files that were joined have several.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from decimal import Decimal
+from operator import itemgetter
 from typing import TypeAlias
 
 from ...models.errors import InputError
@@ -50,8 +51,9 @@ def in_blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 def as_block(rows: list[Row], names: Mapping[int, str]) -> Block:
     """The rows as columns. `names` has the name of each position that is kept."""
-    cells = {name: [row[1][i] for row in rows] for i, name in names.items()}
-    return Block(cells, [row[0] for row in rows])
+    lines, values, _ = zip(*rows, strict=True) if rows else ((), (), ())
+    cells = {name: list(map(itemgetter(i), values)) for i, name in names.items()}
+    return Block(cells, list(lines))
 
 
 def under_header(rows: Iterator[Row], file: str, bad_rows: BadRows) -> Iterator[Block]:
@@ -67,14 +69,16 @@ def under_header(rows: Iterator[Row], file: str, bad_rows: BadRows) -> Iterator[
     yield as_block(first, names)
 
     nameless = [i for i in range(len(header)) if i not in names]
+
+    def is_within_names(row: Row) -> bool:
+        line, cells, _ = row
+        if all(cells[i] == "" for i in nameless):
+            return True
+        bad_rows.add(stray_cell(file, line))
+        return False
+
     for block in body:
-        kept = []
-        for row in block:
-            if nameless and any(row[1][i] != "" for i in nameless):
-                bad_rows.add(stray_cell(file, row[0]))
-            else:
-                kept.append(row)
-        yield as_block(kept, names)
+        yield as_block(list(filter(is_within_names, block)) if nameless else block, names)
 
 
 def stray_cell(file: str, line: int) -> str:

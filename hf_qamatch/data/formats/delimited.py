@@ -17,8 +17,9 @@ MAX_REREADINGS = 10  # of the file's lines, in going on after quotes that are ou
 
 csv.field_size_limit(MAX_LINE)  # An overlong text is refused later, with its row.
 
-# The line that a row starts on, and its fields; None if a quote is out of place.
-Fields = tuple[int, list[str] | None]
+# The line that a row starts on, its fields, and their joined text. It has no fields if a quote is
+# out of place.
+Fields = tuple[int, list[str], str]
 
 
 class Header(NamedTuple):
@@ -39,15 +40,14 @@ class Delimited:
         """The header, and then each row that is not blank."""
         width = 0
         lines = unchecked_lines(stream, self.file.name, self.encoding)
-        for line, fields in self._split(lines, self.quoted):
-            if fields is None:
+        for line, fields, text in self._split(lines, self.quoted):
+            if not fields:
                 if not width:
                     raise InputError(self._misplaced_quote(line))
                 bad_rows.add(self._misplaced_quote(line))
                 continue
-            text = "".join(fields)
             width = width or len(fields)
-            if not is_unicode(text):
+            if not text.isascii() and not is_unicode(text):
                 bad_rows.add(wrong_encoding(self._place(line), self.encoding))
             elif len(fields) == width:
                 yield line, fields, len(text)
@@ -99,17 +99,17 @@ class Delimited:
         """
         if not any('"' in line for line in self._lines()):
             return False
-        plain_faults = sum(not fits for _, _, fits in self._survey(quoted=False))
+        plain_faults = sum(not fits for _, fits in self._survey(quoted=False))
         faults = 0
         has_misplaced_quote = False
         first_joined = 0  # the first line on which a quoted field goes on to the next
-        for line, fields, fits in self._survey(quoted=True):
+        for (line, fields, text), fits in self._survey(quoted=True):
             faults += not fits
             if faults > plain_faults:
                 return False
-            if fields is None:
+            if not fields:
                 has_misplaced_quote = True
-            elif not first_joined and _has_line_break("".join(fields)):
+            elif not first_joined and ("\n" in text or "\r" in text):
                 first_joined = line
         if faults < plain_faults:
             return True
@@ -120,12 +120,13 @@ class Delimited:
             )
         return not has_misplaced_quote
 
-    def _survey(self, quoted: bool) -> Iterator[tuple[int, list[str] | None, bool]]:
-        """Each row's line and fields, and whether they are as many as the header's."""
+    def _survey(self, quoted: bool) -> Iterator[tuple[Fields, bool]]:
+        """Each row, and whether it has as many fields as the header."""
         width = 0
-        for line, fields in self._split(self._lines(), quoted):
-            width = width or len(fields or ())
-            yield line, fields, fields is not None and len(fields) == width
+        for row in self._split(self._lines(), quoted):
+            count = len(row[1])
+            width = width or count
+            yield row, 0 < count == width
 
     def _split(self, lines: Iterator[str], quoted: bool) -> Iterator[Fields]:
         """The rows that are not blank, from the header on.
@@ -156,20 +157,17 @@ class Delimited:
             )
             try:
                 for fields in reader:
-                    if any(map(str.strip, fields)):
-                        yield line, fields
+                    text = "".join(fields)
+                    if text and not text.isspace():
+                        yield line, fields, text
                     line += len(in_row)
                     in_row.clear()
                 return
             except csv.Error:
-                yield line, None
+                yield line, [], ""
             reread += len(in_row)
             if reread > MAX_REREADINGS * (line + len(in_row)):
                 raise InputError(self._misplaced_quote(line))
             swallowed += reversed(in_row[1:])
             in_row.clear()
             line += 1
-
-
-def _has_line_break(text: str) -> bool:
-    return "\n" in text or "\r" in text

@@ -22,7 +22,7 @@ from ..sources import (
 from .bad_rows import BadRows
 from .blocks import Block, under_header
 from .delimited import Delimited
-from .records import PIECE, Record, all_keys, array_records, line_records, record_blocks
+from .records import PIECE, Record, RecordReader, all_keys, record_blocks
 
 # A .txt is a table as Excel saves "Unicode Text". Corpora and SemEval's runs use that ending too.
 FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
@@ -109,6 +109,10 @@ class TableFile:
         return Delimited(self.file, self.columns, self.encoding)
 
     @cached_property
+    def _record_reader(self) -> RecordReader:
+        return RecordReader(self.file.name, self.encoding, self.bad_rows)
+
+    @cached_property
     def _keys(self) -> list[str]:
         with open_bytes(self.file) as stream:
             try:
@@ -133,7 +137,7 @@ class TableFile:
         name = self.file.name
         if self._is_json_list:
             with as_text(stream, name, self.encoding) as text:
-                yield from array_records(text, name, self.encoding, self.bad_rows)
+                yield from self._record_reader.of_list(text)
         else:
             lines = unchecked_lines(stream, name, self.encoding)
-            yield from line_records(lines, name, self.encoding, self.bad_rows)
+            yield from self._record_reader.of_lines(lines)

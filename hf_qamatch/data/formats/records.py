@@ -20,7 +20,13 @@ MAX_CELLS_PER_VALUE = 100
 FEW_CELLS = 1_000_000
 PIECE = 1 << 16  # characters
 
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_MAYBE_LONE_SURROGATE = re.compile(
+    r"""\\u[dD] (?:
+        [89abAB].. (?! \\u[dD][c-fC-F] )                # a first half with no second
+      | [c-fC-F] (?<! [^\\]\\u[dD][89abAB]..\\u[dD]. )  # a second half with no first
+    )""",
+    re.VERBOSE,
+)
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep"
 _decode = json.JSONDecoder().decode
@@ -28,54 +34,62 @@ _decode_at = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class RecordReader:
+    """Reads one file's objects, any number of times."""
+
+    def __init__(self, file: str, encoding: str | None, bad_rows: BadRows) -> None:
+        self.file, self.encoding, self.bad_rows = file, encoding, bad_rows
+        self._is_sound = False  # Once a whole reading finds no bad row, later ones check less.
+
+    def of_lines(self, lines: Iterable[str]) -> Iterator[Record]:
+        """One object on each line."""
+        for number, line in enumerate(lines, start=1):
+            if not line or line.isspace():
+                continue
+            try:
+                record = _decode(line)
+            except (ValueError, RecursionError) as error:
+                self.bad_rows.add(f"{self.file}, line {number}: {_cause(error)}.")
+                continue
+            if self._is_row(record, line, number):
+                yield number, record, len(line)
+        self._is_sound = not self.bad_rows
+
+    def of_list(self, text: IO[str]) -> Iterator[Record]:
+        """The objects of a list that need not fit in memory."""
+        window = _Window(text, self.file)
+        window.take("[")
+        mark = window.take("]") if window.peek() == "]" else ","
+        item = 0
+        while mark == ",":
+            item += 1
+            line, record, source = window.value()
+            if self._is_row(record, source, line, item):
+                yield line, cast(dict[str, Cell], record), len(source)
+            mark = window.take(",]")
+        if window.peek():
+            raise window.error("not valid JSON (text follows the list)")
+        self._is_sound = not self.bad_rows
+
+    def _is_row(self, record: Cell, source: str, line: int, item: int = 0) -> bool:
+        """Whether a value that was parsed from `source` can be a row. If not, it is a bad one."""
+        if self._is_sound and isinstance(record, dict):
+            return True
+        problem = _problem(record, source)
+        is_decoded = is_unicode(source)
+        if is_decoded and problem is None:
+            return True
+        place = f"{self.file}, item {item} (line {line})" if item else f"{self.file}, line {line}"
+        self.bad_rows.add(
+            f"{place}: {problem}." if is_decoded else wrong_encoding(place, self.encoding)
+        )
+        return False
+
+
 def json_lines(lines: Iterable[str], file: str) -> Iterator[tuple[int, dict[str, Cell]]]:
     """Each line's number and object, where no line may be skipped."""
-    for line, record, _ in line_records(lines, file, None, BadRows(advice="")):
+    for line, record, _ in RecordReader(file, None, BadRows(advice="")).of_lines(lines):
         yield line, record
-
-
-def line_records(
-    lines: Iterable[str], file: str, encoding: str | None, bad_rows: BadRows
-) -> Iterator[Record]:
-    for number, line in enumerate(lines, start=1):
-        if not line or line.isspace():
-            continue
-        if not is_unicode(line):
-            bad_rows.add(wrong_encoding(f"{file}, line {number}", encoding))
-            continue
-        try:
-            record = _decode(line)
-        except (ValueError, RecursionError) as error:
-            problem = _cause(error)
-        else:
-            problem = _problem(record, line)
-        if problem:
-            bad_rows.add(f"{file}, line {number}: {problem}.")
-        else:
-            yield number, record, len(line)
-
-
-def array_records(
-    text: IO[str], file: str, encoding: str | None, bad_rows: BadRows
-) -> Iterator[Record]:
-    """The objects of a list that need not fit in memory."""
-    window = _Window(text, file)
-    window.take("[")
-    mark = window.take("]") if window.peek() == "]" else ","
-    item = 0
-    while mark == ",":
-        item += 1
-        line, record, source = window.value()
-        problem = _problem(record, source)
-        if not is_unicode(source):
-            bad_rows.add(wrong_encoding(f"{file}, item {item} (line {line})", encoding))
-        elif problem:
-            bad_rows.add(f"{file}, item {item} (line {line}): {problem}.")
-        else:
-            yield line, cast(dict[str, Cell], record), len(source)
-        mark = window.take(",]")
-    if window.peek():
-        raise window.error("not valid JSON (text follows the list)")
 
 
 def all_keys(records: Iterable[Record], file: str) -> list[str]:
@@ -108,14 +122,13 @@ def record_blocks(records: Iterable[Record], keys: list[str], numbered: bool) ->
 
 
 def _problem(record: Cell, source: str) -> str | None:
-    """Why valid JSON cannot be a row. Its `source` text spares most rows the closer looks."""
+    """Why valid JSON cannot be a row. Its text spares most rows the closer looks."""
     if not isinstance(record, dict):
         return "there must be one JSON object for each row"
-    if "[" in source or source.find("{", 1) > 0:
-        could_be_deep = source.count("[") + source.count("{") > MAX_DEPTH
-        if could_be_deep and sum(1 for _ in nested_levels([record])) > MAX_DEPTH:
-            return _TOO_DEEP
-    if "\\" in source and _SURROGATE_ESCAPE.search(source) and not is_unicode(_encode(record)):
+    is_nested = "[" in source or source.find("{", 1) > 0
+    if is_nested and sum(1 for _ in nested_levels([record])) > MAX_DEPTH:
+        return _TOO_DEEP
+    if "\\" in source and _MAYBE_LONE_SURROGATE.search(source) and not is_unicode(_encode(record)):
         return HALF_CHARACTER
     return None
 
