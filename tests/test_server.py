@@ -8,7 +8,9 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+import time
+from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import cohere
@@ -17,10 +19,12 @@ import pytest
 from helpers import LABELS, RICH, assert_same
 from huggingface_hub import InferenceClient, constants
 
+from hf_qamatch import Matcher, TruncationWarning
 from hf_qamatch.server.app import create_app
 
 QUESTION, REPLIES = "where is the bank?", ["lol", "try the office", "<img src=x onerror=f()> car"]
 THREAD = {"asker": "a", "authors": ["a", None, "b"]}
+GERMAN = "Wo kann ich in dieser Stadt ein gebrauchtes Auto kaufen?"
 KEY = {"Authorization": "Bearer sesame"}
 
 
@@ -36,11 +40,11 @@ def folder(matcher, tmp_path_factory):
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, *options):
     command = [sys.executable, "-m", "hf_qamatch", "serve", "--port", "0", "--model", folder]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     environment = os.environ | {"QAMATCH_API_KEY": "sesame"}
-    with subprocess.Popen(command, text=True, env=environment, **streams) as process:
+    with subprocess.Popen([*command, *options], text=True, env=environment, **streams) as process:
         try:
             address = process.stdout.readline().split()[-1]
             assert address.startswith("http://127.0.0.1:")
@@ -53,7 +57,7 @@ def serving(folder):
 
 @pytest.fixture(scope="module")
 def address(folder):
-    with serving(folder) as (address, _):
+    with serving(folder, "--allow-host", "Ranker.example", "--timeout", "2") as (address, _):
         yield address
 
 
@@ -93,21 +97,102 @@ def test_predict_and_the_inference_client(address, matcher, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("status", "body"),
+    ("status", "path", "body", "said"),
     [
-        (422, {"query": "private"}),
-        (422, {"query": "private", "texts": ["a", None]}),
-        (422, {"query": "private", "texts": ["a"], "authors": ["x", "y"]}),
-        (422, {"query": "private \ud800", "texts": ["a"]}),
-        (413, {"query": "private", "texts": ["a"] * 1001}),
-        (413, {"query": "private", "texts": ["a" * 1_000_001]}),
+        (422, "/rerank", {}, "texts: Field required"),
+        (422, "/rerank", {"texts": ["a", 7]}, "texts[1]: Input should be a valid string"),
+        (422, "/rerank", {"texts": ["a"], "authors": ["x", "y"]}, "2 authors for 1"),
+        (422, "/rerank", {"query": "private \ud800", "texts": []}, "query is not valid Unicode"),
+        (422, "/rerank", {"texts": ["a", "private \ud800"]}, "texts[1] is not valid Unicode"),
+        (422, "/v2/rerank", {"documents": ["a", {"text": "\udc00"}]}, "documents[1] is not valid"),
+        (422, "/v2/rerank", {"documents": ["a", {"private": "b"}]}, "documents[1].text: Field"),
+        (422, "/predict", {"inputs": [["a", "b"], ["a", "\ud800"]]}, "answer of inputs[1] is not"),
+        (422, "/predict", {"inputs": [["a", "b"], ["a", 7]]}, "inputs[1][1]: Input should be"),
+        (422, "/rerank", {"query": " ", "texts": ["a"], "check_language": False}, "blank"),
+        (422, "/predict", {"inputs": [None, "private"]}, "blank"),
+        (413, "/rerank", {"texts": ["a"] * 1001}, "1,000 pairs"),
+        (413, "/rerank", {"texts": [7] * 1001}, "1,000 pairs"),
+        (413, "/rerank", {"texts": [], "authors": [[]] * 1001}, "1,000 pairs"),
+        (413, "/v1/rerank", {"documents": [7] * 1001}, "1,000 pairs"),
+        (413, "/predict", {"inputs": [7] * 1001}, "1,000 pairs"),
+        (413, "/explain", {"texts": ["a"] * 51}, "50 replies"),
+        (413, "/rerank", {"texts": ["a" * 1_000_001]}, "texts[0] has more than 1,000,000"),
+        (413, "/rerank", {"texts": [7] * 1_500_000}, "JSON values"),
+        (413, "/rerank", {"texts": ["\\"], "ignored": [[[]]] * 60_000}, "JSON values"),
+        (413, "/predict", {"inputs": [[""] * 300_000]}, "JSON values"),
+    ],
+    ids=lambda value: "body" if isinstance(value, dict) else None,
+)
+def test_refusals(address, status, path, body, said):
+    headers = KEY | {"Content-Type": "application/json"}
+    content = json.dumps({"query": "private"} | body)
+    answer = httpx2.post(address + path, content=content, headers=headers)
+    assert answer.status_code == status and said in answer.json()["error"]
+    assert "private" not in answer.text
+
+
+def test_what_looks_like_json_in_a_text_is_not_counted(address):
+    texts = ['\\", [{' * 100_000, "\\", ", " * 200_000]
+    assert len(post(address, "/rerank", query=QUESTION, texts=texts).json()) == 3
+
+
+def test_a_blank_reply_scores_nothing(address):
+    replies = [None, "", " \n", "lol"]
+    for path in ("/rerank", "/explain"):
+        first, *blank = post(address, path, query=QUESTION, texts=replies).json()
+        assert first["index"] == 3 and [each["score"] for each in blank] == [0, 0, 0]
+    documents = [None, {"text": None}]
+    results = post(address, "/v2/rerank", query=QUESTION, documents=documents).json()["results"]
+    assert [each["relevance_score"] for each in results] == [0, 0]
+    labels = post(address, "/predict", inputs=[QUESTION, None]).json()
+    assert labels[0]["label"] != "Good" and {"label": "Good", "score": 0} in labels
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        *[(host, 200) for host in ("localhost:80", "app.localhost", "[::1]:80", "ranker.example")],
+        *[(host, 421) for host in ("other.example", "localhost.example", "127.0.0.1.example", "[")],
     ],
 )
-def test_refusals(address, status, body):
-    headers = KEY | {"Content-Type": "application/json"}
-    answer = httpx2.post(f"{address}/rerank", content=json.dumps(body), headers=headers)
-    assert answer.status_code == status and answer.json()["error"]
-    assert "private" not in answer.text
+def test_only_known_host_names_are_answered(address, host, status):
+    headers = KEY | {"Host": host}
+    assert httpx2.get(address, headers=headers).status_code == status
+    answer = post(address, "/rerank", headers, query=QUESTION, texts=REPLIES)
+    assert answer.status_code == status and ("--allow-host" in answer.text) == (status == 421)
+
+
+def connect(address):
+    return socket.create_connection(("127.0.0.1", urlsplit(address).port), timeout=20)
+
+
+def test_stalled_connections_are_cut_and_busy_ones_are_not(address):
+    head = b"POST /rerank HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n"
+    health = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    with_key = head + b"Authorization: Bearer sesame\r\n\r\n{"
+    starts = [b"", head, with_key, head + b"\r\n", health, head + b"Slow: ", with_key]
+    with ExitStack() as stack:
+        busy, *clients = [stack.enter_context(connect(address)) for _ in range(len(starts) + 1)]
+        for client, start in zip(clients, starts, strict=True):
+            client.sendall(start)
+        for _ in range(12):
+            time.sleep(0.25)
+            busy.sendall(health)
+            assert busy.recv(1000)
+            for trickling in clients[-4:]:
+                with suppress(ConnectionError):
+                    trickling.sendall(b"\n" if trickling is clients[-3] else b" ")
+        for client in clients:
+            client.settimeout(1)
+            with suppress(ConnectionError):  # A timeout is none.
+                while client.recv(1000):
+                    pass
+
+
+def test_endless_headers_are_refused(address):
+    with connect(address) as client:
+        client.sendall(b"GET /health HTTP/1.1\r\nLong: " + b"a" * 65_536)
+        assert client.recv(1000).startswith(b"HTTP/1.1 400")
 
 
 def test_the_key_and_the_docs(address):
@@ -118,13 +203,69 @@ def test_the_key_and_the_docs(address):
     assert "429" in paths["/v2/rerank"]["post"]["responses"]
 
 
-def in_process(app, requests):
+def client_of(app):
+    transport = httpx2.ASGITransport(app, raise_app_exceptions=False)
+    return httpx2.AsyncClient(transport=transport, base_url="http://app")
+
+
+def in_process(app, requests, path="/rerank"):
     async def send():
-        transport = httpx2.ASGITransport(app)
-        async with httpx2.AsyncClient(transport=transport, base_url="http://app") as client:
-            return await asyncio.gather(*(client.post("/rerank", **each) for each in requests))
+        async with client_of(app) as client:
+            return await asyncio.gather(*(client.post(path, **each) for each in requests))
 
     return asyncio.run(send())
+
+
+@pytest.fixture(scope="module")
+def english():
+    return Matcher.from_pretrained()
+
+
+@pytest.mark.parametrize("path", ["/rerank", "/v1/rerank", "/v2/rerank", "/explain", "/predict"])
+def test_a_foreign_question_is_refused_unless_the_request_says_otherwise(english, path):
+    body = {"query": GERMAN, "texts": ["a"], "documents": ["a"], "inputs": [GERMAN, "a"]}
+    requests = [{"json": body}, {"json": body | {"check_language": False}}]
+    refused, scored = in_process(create_app(english), requests, path)
+    assert (refused.status_code, scored.status_code) == (422, 200)
+    assert "reads English, and the question looks German" in refused.json()["error"]
+
+
+def test_in_a_batch_only_the_unreadable_pairs_get_no_score(english):
+    pairs = [[GERMAN, "lol"], [QUESTION, "lol"], ["", "lol"], [QUESTION, "try the office"]]
+    (answer,) = in_process(create_app(english), [{"json": {"inputs": pairs}}], "/predict")
+    (foreign,), first, (blank,), second = answer.json()
+    assert "German" in foreign["reason"] and "blank" in blank["reason"]
+    assert foreign["score"] is foreign["label"] is blank["score"] is None
+    assert_same([first[0]["score"], second[0]["score"]], english.predict(pairs[1::2]).max(axis=1))
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_request(matcher, monkeypatch):
+    monkeypatch.setattr(matcher, "predict", lambda pairs, **_: int(pairs[0][0]))
+    (answer,) = in_process(create_app(matcher), [{"json": {"query": "private", "texts": ["a"]}}])
+    assert answer.status_code == 500 and answer.json()["error"] and "private" not in answer.text
+
+
+def test_small_requests_do_not_wait_for_a_large_one(matcher, monkeypatch):
+    started, released, predict = threading.Event(), threading.Event(), matcher.predict
+
+    def slow_if_large(pairs, **options):
+        if len(pairs) == 1:
+            started.set()
+            assert released.wait(10)
+        return predict(pairs, **options)
+
+    async def send():
+        async with client_of(create_app(matcher)) as client:
+            body = {"query": QUESTION, "texts": ["!" * 900_000]}
+            large = asyncio.create_task(client.post("/rerank", json=body))
+            await asyncio.to_thread(started.wait, 10)
+            small = await client.post("/rerank", json=body | {"texts": REPLIES})
+            released.set()
+            return [small.status_code, (await large).status_code]
+
+    monkeypatch.setattr(matcher, "predict", slow_if_large)
+    with pytest.warns(TruncationWarning):
+        assert asyncio.run(send()) == [200, 200]
 
 
 def test_concurrent_requests_share_a_batch_and_nothing_else(matcher, monkeypatch):
@@ -151,11 +292,11 @@ def test_a_body_past_the_limit_is_refused_with_or_without_its_length(matcher):
 
 def test_sigterm_finishes_the_request_under_way(folder):
     body = json.dumps({"query": QUESTION, "texts": REPLIES}).encode()
-    head = f"POST /rerank HTTP/1.1\r\nHost: here\r\nContent-Length: {len(body)}\r\n"
+    head = f"POST /rerank HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
     head += "Content-Type: application/json\r\nAuthorization: Bearer sesame\r\n"
     with (
         serving(folder) as (address, process),
-        socket.create_connection(("127.0.0.1", urlsplit(address).port), timeout=30) as client,
+        connect(address) as client,
     ):
         client.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
         assert b"100 Continue" in client.recv(1000)

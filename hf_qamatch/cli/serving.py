@@ -2,7 +2,6 @@
 
 import gc
 import os
-import socket
 import sys
 import warnings
 from importlib.util import find_spec
@@ -12,6 +11,7 @@ from typer import Option
 
 from ..models.encoding import TruncationWarning
 from ..models.errors import InputError
+from ..server.limits import MAX_QUEUE, REQUEST_SECONDS
 from .loading import matcher_of
 from .options import ModelOptions
 
@@ -19,37 +19,43 @@ from .options import ModelOptions
 def serve(
     *,
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", help="0 takes a free one.")] = 8000,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8000,
+    allowed_hosts: Annotated[
+        list[str] | None,
+        Option("--allow-host", metavar="NAME", help="A reverse proxy's host name. May repeat."),
+    ] = None,
     api_key: Annotated[
         str | None, Option(metavar="KEY", help="Default: $QAMATCH_API_KEY, or none.")
     ] = None,
     max_queue: Annotated[
-        int | None, Option(metavar="PAIRS", help="Past it, requests get 429.")
-    ] = None,
+        int, Option(metavar="PAIRS", min=1, help="Past it, requests get 429.")
+    ] = MAX_QUEUE,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.1, help="The time for a request to arrive whole.")
+    ] = REQUEST_SECONDS,
     model: ModelOptions,
 ) -> None:
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
+    if not all(map(find_spec, ("fastapi", "httptools", "uvicorn"))):
         raise InputError('Serving needs the extra: pip install ".[serve]"')
-    import uvicorn
+    from ..server.app import create_app
+    from ..server.guard import host_name
+    from ..server.listening import is_loopback, listen, server_of
 
-    from ..server.app import MAX_QUEUE, create_app
-
-    api_key = os.environ.get("QAMATCH_API_KEY") if api_key is None else api_key
+    if api_key is None:
+        api_key = os.environ.get("QAMATCH_API_KEY")
     if api_key == "":  # An unset variable in a script must not open the server to everyone.
         raise InputError("The API key is empty.")
-    if not 0 <= port < 2**16:
-        raise InputError(f"There is no port {port}.")
-    app = create_app(matcher_of(model), api_key, max_queue or MAX_QUEUE)
+    for name in allowed_hosts or []:
+        if not host_name(name) or "*" in name:
+            raise InputError(f"--allow-host takes one whole host name, not {name!r}.")
+    matcher = matcher_of(model)
     warnings.filterwarnings("ignore", category=TruncationWarning)
-    gc.freeze()  # The libraries' objects would make every full collection a long pause.
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    with socket.create_server((host, port), family=family, backlog=2048) as listener:
-        address = f"[{host}]" if ":" in host else host
-        print(
-            f"Serving on http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True
-        )
-        # There is no access log: a query string could hold users' text.
-        config = uvicorn.Config(
-            app, access_log=False, log_level="warning", timeout_graceful_shutdown=30
-        )
-        uvicorn.Server(config).run([listener])
+    with listen(host, port) as listener:
+        address = f"[{host}]" if ":" in host else host or "0.0.0.0"
+        checks_hosts = allowed_hosts or is_loopback(listener)
+        hosts = [address, *(allowed_hosts or [])] if checks_hosts else None
+        server = server_of(create_app(matcher, api_key, max_queue, hosts), timeout)
+        gc.freeze()  # The libraries' objects would make every full collection a long pause.
+        port = listener.getsockname()[1]
+        print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
+        server.run([listener])

@@ -1,86 +1,119 @@
 """Scores the pairs of concurrent requests in one call of the model."""
 
 import asyncio
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..inference.matcher import Matcher
+from .limits import MAX_LARGE_WAITING
+from .problems import busy
+
+Probabilities = NDArray[np.float32]  # [pairs, labels]
 
 MAX_BATCH = 2048  # pairs
 # Python threads would take turns with the event loop at every tensor operation, which is slower
-# than making it wait. So only a batch that is long enough to stall it goes to a thread.
+# than making it wait. So only work that is long enough to stall it goes to a thread.
 INLINE_CHARACTERS = 400_000
-
-
-class BusyError(Exception):
-    pass
 
 
 @dataclass
 class Job:
     pairs: list[tuple[str, str]]
     asker: object = None
-    authors: list[Any] | None = None  # With them, the pairs are one thread.
-    result: "asyncio.Future[NDArray[np.float32]]" = field(default_factory=asyncio.Future)
+    authors: Sequence[object] | None = None  # With them, the pairs are one thread.
+
+    @cached_property
+    def characters(self) -> int:
+        return sum(len(question) + len(answer) for question, answer in self.pairs)
+
+
+Waiting = tuple[Job, asyncio.Future[Probabilities]]
 
 
 class Batcher:
+    """Small jobs share batches. Large ones take turns in a thread, and hold up no small one."""
+
     def __init__(self, matcher: Matcher, max_queue: int) -> None:
         self.matcher, self.max_queue = matcher, max_queue
-        self.waiting: list[Job] = []
         self.pairs = 0  # waiting or being scored
+        self.waiting: list[Waiting] = []
         self.worker: asyncio.Task[None] | None = None
+        self.large_places = asyncio.Semaphore(MAX_LARGE_WAITING)
+        self.large_turn = asyncio.Lock()
 
-    async def predict(self, job: Job) -> NDArray[np.float32]:
-        """Probabilities [pairs, labels]. An invalid job would fail those batched with it."""
+    async def predict(self, job: Job) -> Probabilities:
+        """The job must be valid, or it would fail those that are batched with it."""
         if self.pairs and self.pairs + len(job.pairs) > self.max_queue:
-            raise BusyError
-        self.waiting.append(job)
+            raise busy()
         self.pairs += len(job.pairs)
+        try:
+            if job.characters > INLINE_CHARACTERS:
+                return await self._alone(job)
+            return await self._batched(job)
+        finally:
+            self.pairs -= len(job.pairs)
+
+    async def _alone(self, job: Job) -> Probabilities:
+        if self.large_places.locked():
+            raise busy()
+        async with self.large_places, self.large_turn:
+            return await asyncio.to_thread(self._score, [job])
+
+    def _batched(self, job: Job) -> asyncio.Future[Probabilities]:
+        result: asyncio.Future[Probabilities] = asyncio.Future()
+        self.waiting.append((job, result))
         if self.worker is None or self.worker.done():
             self.worker = asyncio.create_task(self._work())
-        return await job.result
+        return result
 
     async def _work(self) -> None:
         while self.waiting:
             await self._gather()
-            ends = np.cumsum([len(job.pairs) for job in self.waiting])
-            ends = ends[: max(1, np.searchsorted(ends, MAX_BATCH, side="right"))]
-            jobs, self.waiting = self.waiting[: len(ends)], self.waiting[len(ends) :]
-            size = sum(len(q) + len(a) for job in jobs for q, a in job.pairs)
+            ends = np.cumsum([len(job.pairs) for job, _ in self.waiting])
+            count = max(1, int(np.searchsorted(ends, MAX_BATCH, side="right")))
+            batch, self.waiting = self.waiting[:count], self.waiting[count:]
+            jobs = [job for job, _ in batch]
             try:
-                if size <= INLINE_CHARACTERS:
+                if sum(job.characters for job in jobs) <= INLINE_CHARACTERS:
                     probabilities = self._score(jobs)
                 else:
                     probabilities = await asyncio.to_thread(self._score, jobs)
-                for job, own in zip(jobs, np.split(probabilities, ends[:-1]), strict=True):
-                    if not job.result.done():
-                        job.result.set_result(own)
             except Exception as error:
-                for job in jobs:
-                    if not job.result.done():
-                        job.result.set_exception(error)
-            self.pairs -= int(ends[-1])
+                for _, result in batch:
+                    if not result.cancelled():
+                        result.set_exception(error)
+                continue
+            shares = np.split(probabilities, ends[: count - 1])
+            for (_, result), share in zip(batch, shares, strict=True):
+                if not result.cancelled():
+                    result.set_result(share)
 
     async def _gather(self) -> None:
         """Let the event loop run for as long as that brings more requests."""
         count = 0
-        while count < len(self.waiting) and self.pairs < MAX_BATCH:
+        while count < len(self.waiting):
+            if sum(len(job.pairs) for job, _ in self.waiting) >= MAX_BATCH:
+                return
             count = len(self.waiting)
             for _ in range(4):  # From its socket to here, a request takes a few turns.
                 await asyncio.sleep(0)
 
-    def _score(self, jobs: list[Job]) -> NDArray[np.float32]:
-        thread: dict[str, Any] = {}
-        if any(job.authors is not None for job in jobs):
-            thread = {"threads": [], "askers": [], "authors": []}
-            for number, job in enumerate(jobs):
-                count = len(job.pairs)
-                thread["threads"] += [None if job.authors is None else number] * count
-                thread["askers"] += [job.asker] * count
-                thread["authors"] += job.authors or [None] * count
+    def _score(self, jobs: list[Job]) -> Probabilities:
         pairs = [pair for job in jobs for pair in job.pairs]
-        return self.matcher.predict(pairs, **thread, check_language=False)
+        if all(job.authors is None for job in jobs):
+            return self.matcher.predict(pairs, check_language=False)
+        threads: list[int | None] = []
+        askers: list[object] = []
+        authors: list[object] = []
+        for number, job in enumerate(jobs):
+            count = len(job.pairs)
+            threads += [None if job.authors is None else number] * count
+            askers += [job.asker] * count
+            authors += job.authors or [None] * count
+        return self.matcher.predict(
+            pairs, threads=threads, askers=askers, authors=authors, check_language=False
+        )

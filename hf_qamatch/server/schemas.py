@@ -1,22 +1,40 @@
 """Requests and answers, in the shapes of text-embeddings-inference and of Cohere."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
+from .limits import MAX_PAIRS
+from .problems import too_large
+
+
+def _not_too_many(value: object) -> object:
+    if isinstance(value, list) and len(value) > MAX_PAIRS:
+        raise too_large(f"A request holds at most {MAX_PAIRS:,} pairs.")
+    return value
+
+
+BOUNDED = BeforeValidator(_not_too_many)  # It runs before any item is looked at.
 Author = str | int | None
+Text = str | None  # Null is blank.
 
 
-class Thread(BaseModel):
-    authors: list[Author] | None = Field(
+class Request(BaseModel):
+    check_language: bool = Field(
+        True, description="False scores a question even in a language that the model does not read."
+    )
+
+
+class Thread(Request):
+    query: str
+    authors: Annotated[list[Author] | None, BOUNDED] = Field(
         None, description="Who wrote each reply, or null. They make the replies a thread, in order."
     )
     asker: Author = Field(None, description="Who wrote the question.")
 
 
 class Rerank(Thread):
-    query: str
-    texts: list[str]
+    texts: Annotated[list[Text], BOUNDED]
     return_text: bool = False
     raw_scores: bool = Field(False, description="Give log odds in place of probabilities.")
 
@@ -28,12 +46,11 @@ class Rank(BaseModel):
 
 
 class Document(BaseModel):
-    text: str
+    text: Text
 
 
 class CohereRerank(Thread):
-    query: str
-    documents: list[str | Document]
+    documents: Annotated[list[Text | Document], BOUNDED]
     top_n: NonNegativeInt | None = None
     return_documents: bool | None = None
 
@@ -50,12 +67,15 @@ class CohereRanks(BaseModel):
 
 
 class NamedPair(BaseModel):
-    text: str
-    text_pair: str
+    text: Text
+    text_pair: Text
 
 
-class Predict(BaseModel):
-    inputs: tuple[str, str] | NamedPair | list[tuple[str, str] | NamedPair] = Field(
+Pair = tuple[Text, Text] | NamedPair
+
+
+class Predict(Request):
+    inputs: Annotated[Pair | list[Pair], BOUNDED] = Field(
         description="[question, answer], or a list of such pairs."
     )
     raw_scores: bool = Field(False, description="Give the probabilities' logarithms.")
@@ -64,6 +84,14 @@ class Predict(BaseModel):
 class Prediction(BaseModel):
     label: str
     score: float
+
+
+class Unscored(BaseModel):
+    """Stands alone in the place of a pair's predictions."""
+
+    label: None = None
+    score: None = None
+    reason: str
 
 
 class Explained(BaseModel):
