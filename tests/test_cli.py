@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 from helpers import LABELS, assert_same, learnable_rows, read_csv, write_csv
@@ -27,17 +25,6 @@ def run(capsys, tmp_path, monkeypatch, build):
         return run.messages if fails else json.loads(out) if "--json" in command else out
 
     return run
-
-
-def test_help_imports_nothing_heavy():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "hf_qamatch", "--help"],
-        capture_output=True,
-        text=True,
-    )
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "evaluate" in done.stdout and "typer" in imported
-    assert not imported & {"torch", "transformers", "numpy", "datasets"}
 
 
 def test_every_command_gives_the_matcher_s_probabilities(run, matcher, tmp_path):

@@ -5,11 +5,22 @@ import shlex
 from pathlib import Path
 
 import pytest
-from helpers import learnable_rows, table_of_rows, write_cells
+from helpers import learnable_rows, write_csv
+from openpyxl import Workbook, load_workbook
 
 from hf_qamatch.cli.main import main
 
 ROOT = Path(__file__).parents[1]
+# From the first release's README and how-to. These must go on working, whatever the pages now say.
+RELEASED = """
+qamatch train replies.xlsx --output my-model
+qamatch predict new.csv --model my-model --output scored.xlsx
+qamatch push my-model my-org/reply-ranker
+qamatch explain "Where can I buy a used car?" --html why.html \
+    "I had the same problem. Try the showrooms on Salwa Road. Good luck!"
+qamatch rank "Where do I renew a licence?" "lol" "At the traffic office." \
+    --model my-org/reply-ranker
+"""
 
 
 def examples(page, language):
@@ -25,14 +36,26 @@ def test_python_examples(page, monkeypatch, capsys):
         assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/how-to.md"])
-def test_commands(page, hub, tmp_path):
-    for name in ("replies.xlsx", "new.csv"):
-        write_cells(table_of_rows(learnable_rows()).cells, tmp_path / name)
-    lines = "".join(examples(page, "sh")).replace("\\\n", " ").splitlines()
-    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("qamatch ")]
-    assert [main(command[1:]) for command in commands] == [0] * len(commands)
-    assert (tmp_path / "scored.xlsx").exists()
+def commands_in(script):
+    lines = script.replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("qamatch ")]
+
+
+def test_commands_of_today_and_as_first_released(hub, tmp_path):
+    rows, workbook = learnable_rows(), Workbook()
+    for cells in [rows[0].keys(), *(row.values() for row in rows)]:
+        workbook.active.append(list(cells))
+    workbook.save("replies.xlsx")
+    write_csv(tmp_path / "new.csv", rows)
+    commands = commands_in(RELEASED)
+    for page in ("README.md", "docs/how-to.md"):
+        today = commands_in("".join(examples(page, "sh")))
+        assert today
+        commands += [command for command in today if command not in commands]
+    assert [main(command) for command in commands] == [0] * len(commands)
+    header = next(load_workbook("scored.xlsx").active.values)
+    assert header[:5] == (*rows[0], "predicted_label", "score")
+    assert "Salwa" in (tmp_path / "why.html").read_text("utf-8")
     pushed = hub.repos["my-org/reply-ranker"]
     assert pushed["private"] and b"general research use" in pushed["files"]["README.md"]
 

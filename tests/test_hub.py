@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from datasets import Dataset, DatasetDict
@@ -17,6 +18,7 @@ from hf_qamatch import Matcher
 from hf_qamatch.cli.main import main
 from hf_qamatch.hub.push import check_destination, push_dataset
 
+THREAD = "where is the bank?", ["lol", "try the office", "car"]
 WITHOUT_THE_PACKAGE = """
 import json, sys
 sys.modules["hf_qamatch"] = None
@@ -165,11 +167,12 @@ def test_a_refusal_that_the_check_cannot_foresee_gets_the_same_advice(refusal, m
     assert "cannot write to org/new" in refusal("push model org/new")
 
 
-def test_pushing_without_the_hub(refusal, monkeypatch):
+def test_without_the_hub(refusal, monkeypatch):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
         assert "Could not reach the Hub" in refusal("push model org/new")
+        assert "the Hub cannot be reached" in refusal("rank visa try --model org/absent")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert "HF_HUB_OFFLINE" in refusal("push model org/new")
 
@@ -189,3 +192,60 @@ def test_a_useless_model_is_pushed_only_on_request(hub, refusal, tmp_path, recor
     assert main(["push", "model", "org/new", "--push-anyway"]) == 0
     (tmp_path / "model/training.json").write_text('{"useful": true, "loss": NaN}')
     assert main(["push", "model", "org/other"]) == 0
+
+
+def test_a_format_1_checkpoint_is_pushed_without_its_words(hub):
+    old = Path(__file__).parent / "fixtures/format-1"
+    before = json.loads((old / "config.json").read_text())
+    assert before["common_words"] and before["id2label"]["1"] != before["positive_label"]
+    assert main(["push", str(old), "org/old"]) == 0
+    files = hub.repos["org/old"]["files"]
+    config = json.loads(files["config.json"])
+    assert "common_words" not in config and config["id2label"]["1"] == before["positive_label"]
+    assert not any(before["common_words"].encode() in content for content in files.values())
+    expected = Matcher.from_pretrained(old).rank(*THREAD)
+    for backend in ("torch", "onnx"):
+        found = Matcher.from_pretrained("org/old", backend=backend).rank(*THREAD)
+        assert [(r.index, r.label) for r in found] == [(r.index, r.label) for r in expected]
+        assert_same([r.score for r in found], [r.score for r in expected])
+
+
+@pytest.mark.parametrize(
+    ("token", "options", "advice"),
+    [
+        ("", "org/closed", "If it is private, log in"),
+        ("stranger", "org/closed", "If it is private, log in"),
+        ("expired", "org/closed", "Your token may not read"),
+        ("", "org/gated", "is gated. Ask for access"),
+        ("stranger", "org/gated", "is gated. Ask for access"),
+        ("read-only", "org/closed --revision absent", "no revision 'absent'"),
+    ],
+)
+def test_a_model_that_cannot_be_fetched_gets_advice(
+    hub, refusal, monkeypatch, token, options, advice
+):
+    files = {path.name: path.read_bytes() for path in Path("model").iterdir()}
+    hub.repos["org/closed"] = {"private": True, "files": files}
+    hub.repos["org/gated"] = {"private": False, "gated": True, "files": files}
+    monkeypatch.setenv("HF_TOKEN", token)
+    assert advice in refusal(f"rank visa try --model {options}")
+
+
+def test_a_revision_is_fetched_and_then_needs_no_hub(hub, refusal, build, monkeypatch, capsys):
+    build("omm").save_pretrained("newer")
+    assert main(["push", "model", "org/two"]) == 0
+    repo = hub.repos["org/two"]
+    repo["tags"] = {"v1": dict(repo["files"])}
+    assert main(["push", "newer", "org/two"]) == 0
+
+    def ranked(*options):
+        assert main(["rank", "visa", "try", "--json", "--model", *options]) == 0
+        return capsys.readouterr().out
+
+    assert ranked("org/two", "--revision", "v1") == ranked("model")
+    assert ranked("org/two") == ranked("newer") != ranked("model")
+    assert main(["export", "--model", "org/two", "--revision", "v1", "--output", "copy"]) == 0
+    assert ranked("copy") == ranked("model")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert ranked("org/two", "--revision", "v1") == ranked("model")
+    assert "unset HF_HUB_OFFLINE" in refusal("rank visa try --model org/never-fetched")

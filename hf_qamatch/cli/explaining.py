@@ -11,7 +11,7 @@ from typer import Argument, Option
 from ..explain.terminal import explanation_text
 from ..files import replacing
 from ..models.errors import InputError
-from .loading import matcher_of
+from .loading import check_question, matcher_of
 from .options import Json, ModelOptions, Question
 from .printing import print_json
 
@@ -26,7 +26,9 @@ def explain(
 ) -> None:
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html takes a file that ends in .html, not {html.name}.")
-    explanation = matcher_of(model).explain(question, answer)
+    matcher = matcher_of(model)
+    check_question(matcher, question)
+    explanation = matcher.explain(question, answer)
     if html:
         with replacing(html) as partial:
             partial.write_text(explanation.to_html(), "utf-8")

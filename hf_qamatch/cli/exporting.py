@@ -1,6 +1,5 @@
 """export."""
 
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..backends.checkpoint import locate
-from ..inference.matcher import Matcher
 from ..models.errors import InputError
 from .options import Model, Revision
 
@@ -22,20 +20,18 @@ def export(
     revision: Revision = None,
     output: Annotated[Path | None, Option(metavar="DIR", help="A new folder for a copy.")] = None,
 ) -> None:
+    if in_place and model:
+        raise InputError("Give either DIR or --model.")
     name = in_place or model
-    source, folder = locate(name, revision), output
-    if folder is None:
-        if name is None or not Path(name).is_dir():
-            raise InputError("Name a checkpoint's folder, or an --output folder for a copy.")
-        folder = source
-    elif not (folder.exists() and folder.samefile(source)):
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise FileExistsError(f"{folder} already exists and is not empty. Choose a new folder.")
-        Matcher.from_pretrained(source).save_pretrained(folder)
-        for about in filter(Path.is_file, (source / "README.md", source / "training.json")):
-            shutil.copyfile(about, folder / about.name)
+    if output is None and (name is None or not Path(name).is_dir()):
+        raise InputError("Name a checkpoint's folder, or an --output folder for a copy.")
+    source = locate(name, revision)
+    folder = output or source
 
-    from ..backends.export import export as add_graphs
+    from ..backends import export as graphs
 
-    add_graphs(folder)
+    if folder.exists() and folder.samefile(source):
+        graphs.export(folder)
+    else:
+        graphs.export_copy(source, folder)
     print(f"{folder} now runs with --backend onnx.", file=sys.stderr)

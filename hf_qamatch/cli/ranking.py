@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .loading import matcher_of
+from .loading import check_question, matcher_of
 from .options import Json, ModelOptions, Question
 from .printing import print_json, print_table
 
@@ -30,7 +30,9 @@ def rank(
     model: ModelOptions,
     json: Json = False,
 ) -> None:
-    ranked = matcher_of(model).rank(question, answers or [], top_k, asker=asker, authors=authors)
+    matcher = matcher_of(model)
+    check_question(matcher, question)
+    ranked = matcher.rank(question, answers or [], top_k, asker=asker, authors=authors)
     if json:
         print_json([asdict(answer) for answer in ranked])
     else:

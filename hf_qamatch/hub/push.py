@@ -44,7 +44,7 @@ def push_model(folder: str | Path, repo: str, public: bool = False, *, anyway: b
         staged = Path(name)
         # Saved afresh, it holds nothing else that lay in the folder, and only our own code.
         matcher.save_pretrained(staged)
-        card = _card_in(source) or model_card(matcher.model.config)
+        card = _card_in(source) or model_card(matcher.torch_model.config)
         (staged / "README.md").write_text(with_repo_id(card, repo), "utf-8")
         if (source / GRAPH_FILES["pairs"]).is_file():
             from ..backends.export import export
@@ -80,7 +80,7 @@ def _check_useful(folder: Path) -> None:
     if verdict.useful is False:
         raise InputError(
             f"{folder} was not pushed: its training found it no better than a baseline (see its "
-            f"report.md). To push it all the same, give `qamatch push` --push-anyway."
+            "report.md). To push it all the same, give `qamatch push` --push-anyway."
         )
 
 
