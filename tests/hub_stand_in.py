@@ -59,7 +59,8 @@ class Handler(BaseHTTPRequestHandler):
         if self.token and self.token not in TOKENS:
             self.refuse(401, "Invalid credentials in Authorization header")
         elif not self.token and (repo is None or repo["private"] or write):
-            self.refuse(401, "Invalid username or password.")
+            # The client takes the Hub's bare 401 for this code, but only from an https address.
+            self.refuse(401, "Invalid username or password.", X_Error_Code="RepoNotFound")
         elif repo is None or (repo["private"] and self.token == "stranger"):
             self.refuse(404, "Repository not found", X_Error_Code="RepoNotFound")
         elif write and not self.may_write(name):
@@ -150,7 +151,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def digest(value):
-    return hashlib.sha1(repr(value).encode()).hexdigest()
+    """Of a file's content, or of a repository's files."""
+    if isinstance(value, dict):
+        value = repr({name: hash(content) for name, content in value.items()}).encode()
+    return hashlib.sha1(value).hexdigest()
 
 
 @contextmanager
