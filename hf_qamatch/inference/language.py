@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import groupby
+from math import log, sqrt
 from pathlib import Path
 from typing import Protocol
 
@@ -19,13 +19,17 @@ from .language_names import LANGUAGES, LATIN, name_of
 from .prose import prose
 
 MIN_WORDS = 3  # Fewer tell a script, but not a language.
-SURE = 0.5  # The least probability at which a question counts as being in a language,
-ODDS = 30  # and how many times likelier that must be than the model's own.
-LEAST = 0.002  # Lower probabilities count as this.
+EVIDENCE = 5.0  # What `evidence` must come to for a question to be refused,
+ROBUST = 2.0  # and what must remain of it when any one word is left out,
+SHORT = 15  # in a question of up to this many words.
+FULL_WEIGHT = 10  # Words. The odds of a shorter text count for less.
+LEAST = 0.0005  # Lower probabilities count as this.
+SURE = 0.5  # The least probability at which a training question counts for a language.
 SAMPLE = 2_000  # Questions that tell a model's languages.
 MIN_SHARE = 0.02  # Of those, for a language to count,
 MIN_QUESTIONS = 3  # and their least number, except for the commonest language.
 HAN, KANA, HANGUL = "CJK", "KANA", "HANGUL"
+BY_SCRIPT = {HAN: "zh", KANA: "ja", HANGUL: "ko"}  # These tell their language by themselves.
 WEIGHTS = {HAN: 3, KANA: 2, HANGUL: 2}  # How many letters one character says as much as.
 UNKNOWN = "und"  # ISO 639's code for a language that cannot be told
 
@@ -44,21 +48,42 @@ def foreign_language(question: str, languages: Collection[str]) -> str | None:
     script = main_script(text)
     if script is None or _quotes_another_script(text, script, languages):
         return None
+    if script in BY_SCRIPT:
+        is_read = BY_SCRIPT[script] in languages or (script == HAN and "ja" in languages)
+        return None if is_read else BY_SCRIPT[script]  # Short Japanese may have no kana.
     text = _in_script(text, script)
-    # A language that we have no entry for may have any script.
-    own = [code for code in languages if code not in LANGUAGES or LANGUAGES[code].script == script]
-    if script in (HAN, KANA, HANGUL):
-        return None if _shares_characters(script, languages) else _by_script(script)
-    if not own and script != LATIN:
+    if script != LATIN and not any(_may_have(code, script) for code in languages):
         return _likeliest(guesses(text), script)
-    if len(text.split()) < MIN_WORDS:  # In any language, it may be a product's name.
+    words = text.split()
+    if len(words) < MIN_WORDS:  # In any language, it may be a product's name.
         return None
-    chances = guesses(text)
-    found = max(chances, key=chances.__getitem__, default=None)
-    if found is None or chances[found] < SURE:
+    found, strength = evidence(text, languages)
+    if strength < EVIDENCE:
         return None
-    likeliest_own = max([LEAST, *(chances.get(code, 0) for code in languages)])
-    return found if chances[found] >= ODDS * likeliest_own else None
+    # One word can sway a short text: "How do I make good pour over coffee?" looks French.
+    for left_out in range(len(words)) if len(words) <= SHORT else ():
+        rest = " ".join(words[:left_out] + words[left_out + 1 :])
+        if evidence(rest, languages)[1] < ROBUST:
+            return None
+    return found
+
+
+def evidence(text: str, languages: Collection[str]) -> tuple[str, float]:
+    """The likeliest language of some prose, and how strongly it is preferred to `languages`."""
+    as_written = guesses(text)
+    found = next(iter(as_written), UNKNOWN)
+    if found in languages:
+        return found, 0.0
+    # Capitals help with German, but make English titles look German too. So both forms count.
+    readings = [as_written, guesses(text.lower())]
+    log_odds = 0.0
+    for chances in readings:
+        own = max(chances.get(code, LEAST) for code in languages)
+        other = max((chances[code] for code in chances if code not in languages), default=LEAST)
+        log_odds += log(other / own) / len(readings)
+    totals = Counter(readings[0]) + Counter(readings[1])
+    found = max(totals.keys() - set(languages), key=totals.__getitem__, default=UNKNOWN)
+    return found, log_odds * sqrt(min(len(text.split()), FULL_WEIGHT))
 
 
 def refusal(found: str, languages: Sequence[str]) -> str:
@@ -73,7 +98,7 @@ def languages_of(questions: Sequence[str]) -> list[str]:
     """The ISO 639 codes of the questions' languages, commonest first. Stray ones are left out."""
     distinct = list(dict.fromkeys(questions))
     sample = distinct[:: len(distinct) // SAMPLE + 1]
-    found = [_language(question) for question in sample]
+    found = [_language(prose(question)) for question in sample]
     counts = Counter(code for code in found if code is not None)
     if not counts:
         return []
@@ -96,9 +121,8 @@ def languages_of_words(words: str) -> list[str]:
 
 
 def guesses(text: str) -> dict[str, float]:
-    """The likeliest languages of one line, with their probabilities."""
-    # Capitals mislead it: it takes a shouted English title for Japanese.
-    labels, chances = _identifier().predict(text.lower(), k=20, threshold=LEAST)
+    """The likeliest languages of one line, likeliest first, with their probabilities."""
+    labels, chances = _identifier().predict(text, k=20, threshold=LEAST)
     codes = (label.removeprefix("__label__") for label in labels)
     return dict(zip(codes, chances, strict=True))
 
@@ -148,39 +172,33 @@ def _in_script(text: str, script: str) -> str:
 
 
 def _quotes_another_script(text: str, script: str, languages: Collection[str]) -> bool:
-    """Whether words that the model reads stand on both sides of a passage in `script`."""
+    """Whether the text is a sentence that the model reads, with a passage in `script` in it."""
     if script == LATIN:
         return False
-    runs = [key for key, _ in groupby(filter(None, map(_script, text)))]
-    if runs[0] != LATIN or runs[-1] != LATIN:
+    letters = [each for each in map(_script, text) if each is not None]
+    is_mostly_latin = 2 * letters.count(LATIN) > len(letters)
+    if letters[0] != LATIN or not (letters[-1] == LATIN or is_mostly_latin):
         return False
-    frame = _in_script(text, LATIN)
-    return len(frame.split()) >= MIN_WORDS and _likeliest(guesses(frame), LATIN) in languages
+    words = _in_script(text, LATIN).split()
+    is_a_sentence = len(words) >= MIN_WORDS and any(map(str.islower, words))  # and not a name
+    return is_a_sentence and _likeliest(guesses(" ".join(words)), LATIN) in languages
 
 
-def _shares_characters(script: str, languages: Collection[str]) -> bool:
-    """A short Japanese question may have no kana."""
-    return _by_script(script) in languages or (script == HAN and "ja" in languages)
-
-
-def _by_script(script: str) -> str:
-    return {HAN: "zh", KANA: "ja", HANGUL: "ko"}[script]
+def _may_have(code: str, script: str) -> bool:
+    return code not in LANGUAGES or LANGUAGES[code].script == script
 
 
 def _likeliest(chances: dict[str, float], script: str) -> str:
-    """The likeliest language that is not known to have another script."""
-    possible = [c for c in chances if c not in LANGUAGES or LANGUAGES[c].script == script]
-    return max(possible, key=chances.__getitem__, default=UNKNOWN)
+    return next((code for code in chances if _may_have(code, script)), UNKNOWN)
 
 
-def _language(question: str) -> str | None:
-    """The question's language, if it can be told."""
-    text = prose(question)
+def _language(text: str) -> str | None:
+    """The language of some prose, if it can be told."""
     script = main_script(text)
     if script is None:
         return None
-    if script in (HAN, KANA, HANGUL):
-        return _by_script(script)
-    chances = guesses(_in_script(text, script))
+    if script in BY_SCRIPT:
+        return BY_SCRIPT[script]
+    chances = guesses(_in_script(text, script).lower())
     found = _likeliest(chances, script)
     return found if chances.get(found, 0) >= SURE else None

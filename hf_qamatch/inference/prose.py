@@ -11,7 +11,7 @@ _NOT_PROSE = re.compile(
     r"|<[/!a-z][^<>]*+(?:>|\Z)|&#?\w++;",  # tags and entities
     re.DOTALL | re.IGNORECASE,
 )
-_CODE_LINE = re.compile(r"[{};]\s*$|\w\(.*[=;]|^\s*(?:at \w+\.|\[?\d+[-:/]\d+[-:/]\d)")
+_CODE_LINE = re.compile(r"[{}]\s*$|\);|^\s*(?:at \w+\.\w|\[?\d+[-:/]\d+[-:/]\d)")
 # Links, paths, numbers and names in code. In scripts without spaces, they end where ASCII does.
 _CODE_WORD = re.compile(
     r"(?<![!-~])(?=[!-~]*?(?:[\d_/\\=@#$<>{}|]|[a-z][A-Z]|\w[.:(]+\w))[!-~]+", re.ASCII
