@@ -37,6 +37,13 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"torch", "transformers", "numpy", "datasets", "rich", "pydantic"}
 
 
+def test_ranking_does_not_wait_for_pydantic():
+    script = "import sys; from hf_qamatch.cli.commands import parse\n"
+    script += "assert parse('rank a b --backend onnx --json --author c'.split())\n"
+    script += "assert 'pydantic' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_is_in_the_manual(name, capsys):
     assert main([name, "--help"]) == 0
@@ -68,7 +75,10 @@ def test_search_may_have_a_number(command, points, whole):
     assert found["data"].source == "a"
 
 
-@pytest.mark.parametrize("command", ["", "rnak", "rank", "rank a --jsno", "serve --port 70000"])
+@pytest.mark.parametrize(
+    "command",
+    ["", "rnak", "rank", "rank a --jsno", "rank a --backend tf", "predict a", "serve --port 70000"],
+)
 def test_a_wrong_command_line_is_one_line(command, capsys):
     assert main(command.split()) == 2
     out, error = capsys.readouterr()

@@ -281,6 +281,18 @@ def test_concurrent_requests_share_a_batch_and_nothing_else(matcher, monkeypatch
     assert statuses == [200] * 3 + [429] * 9
 
 
+@pytest.mark.filterwarnings("ignore:.* cut to the first")
+@pytest.mark.parametrize("thread", [{}, THREAD])
+def test_a_large_request_gets_the_same_scores(matcher, thread):
+    texts = [f"{reply} " * 30_000 for reply in REPLIES]
+    (answer,) = in_process(
+        create_app(matcher), [{"json": {"query": QUESTION, "texts": texts} | thread}]
+    )
+    expected = matcher.rank(QUESTION, texts, **thread)
+    assert [each["index"] for each in answer.json()] == [each.index for each in expected]
+    assert_same([each["score"] for each in answer.json()], [each.score for each in expected])
+
+
 def test_a_body_past_the_limit_is_refused_with_or_without_its_length(matcher):
     async def pieces():
         for _ in range(11):

@@ -1,15 +1,13 @@
 """The list of commands, and turning a command line into the call that it stands for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import is_dataclass
-from functools import partial
+from collections.abc import Sequence
 from importlib import import_module
-from inspect import Parameter, Signature, signature
 from typing import Annotated
 
 import typer
 
 from .. import __version__
+from .binding import Call, QuickCommand, deferred
 
 # Each is the function of its name in the module beside it.
 COMMANDS = {
@@ -24,8 +22,8 @@ COMMANDS = {
     "serve": ("serving", "Rank and label replies over HTTP."),
     "corpora": ("listing", "List the known corpora and where to get them."),
 }
-
-Call = Callable[[], None]
+# Without a default, --help would need converting: see `QuickCommand`.
+SETTINGS = {"help_option_names": ["--help", "-h"], "default_map": {"help": False}}
 
 
 def parse(arguments: Sequence[str]) -> Call | None:
@@ -36,14 +34,15 @@ def parse(arguments: Sequence[str]) -> Call | None:
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,  # Typer's decorated help takes three times as long to appear.
-        context_settings={"help_option_names": ["--help", "-h"]},
+        context_settings=SETTINGS,
     )
     app.callback()(_program)
     chosen = arguments[0] if arguments else None
     for name, (module, summary) in COMMANDS.items():
         if name == chosen:
             function = getattr(import_module(f".{module}", __package__), name)
-            app.command(name, help=summary)(_deferred(function))
+            add = app.command(name, help=summary, cls=QuickCommand, context_settings=SETTINGS)
+            add(deferred(function))
         else:
             app.command(name, help=summary)(_only_listed)
     if chosen == "train":
@@ -69,29 +68,6 @@ def _program(
 
 def _only_listed() -> None:
     raise typer.TyperException("The command's name must come first.")
-
-
-def _deferred(function: Callable[..., None]) -> Callable[..., Call]:
-    """What Typer is given in place of a command's function.
-
-    A parameter whose type is a dataclass stands for its fields, so that commands can share a group
-    of options.
-    """
-    own = signature(function).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
-
-    def bind(**values: object) -> Call:
-        for name, group in groups.items():
-            fields = {field: values.pop(field) for field in signature(group).parameters}
-            values[name] = group(**fields)
-        return partial(function, **values)
-
-    flat: list[Parameter] = []
-    for name, parameter in own.items():
-        flat += signature(groups[name]).parameters.values() if name in groups else [parameter]
-    flat = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat]
-    bind.__signature__ = Signature(flat)  # type: ignore[attr-defined]
-    return bind
 
 
 def _with_bare_search_spelled_out(arguments: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inference.matcher import Matcher
+from ..models.batching import blocks
 from .limits import MAX_LARGE_WAITING
 from .problems import busy
 
@@ -61,7 +62,7 @@ class Batcher:
         if self.large_places.locked():
             raise busy()
         async with self.large_places, self.large_turn:
-            return await asyncio.to_thread(self._score, [job])
+            return await asyncio.to_thread(self._score_in_parts, job)
 
     def _batched(self, job: Job) -> asyncio.Future[Probabilities]:
         result: asyncio.Future[Probabilities] = asyncio.Future()
@@ -101,6 +102,14 @@ class Batcher:
             count = len(self.waiting)
             for _ in range(4):  # From its socket to here, a request takes a few turns.
                 await asyncio.sleep(0)
+
+    def _score_in_parts(self, job: Job) -> Probabilities:
+        """Between the parts, other requests get their turn at the tokenizer's threads."""
+        if job.authors is not None:
+            return self._score([job])
+        sizes = np.array([len(answer) + 1 for _, answer in job.pairs])
+        parts = [Job(job.pairs[block]) for block in blocks(sizes, INLINE_CHARACTERS)]
+        return np.concatenate([self._score([part]) for part in parts])
 
     def _score(self, jobs: list[Job]) -> Probabilities:
         pairs = [pair for job in jobs for pair in job.pairs]

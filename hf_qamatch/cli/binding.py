@@ -1,0 +1,68 @@
+"""Between a command's function and Typer."""
+
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import partial
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Literal, get_args, get_origin
+
+from typer import Context
+from typer.core import TyperCommand
+
+Call = Callable[[], None]
+TEXT_TYPES = (str, str | None, list[str] | None)
+
+
+def deferred(function: Callable[..., None]) -> Callable[..., Call]:
+    """What Typer is given in place of a command's function. It returns the call, not yet made.
+
+    A parameter whose type is a dataclass stands for its fields, so that commands can share a group
+    of options.
+    """
+    own = signature(function).parameters
+    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+
+    def bind(**values: object) -> Call:
+        for name, group in groups.items():
+            fields = {field: values.pop(field) for field in signature(group).parameters}
+            values[name] = group(**fields)
+        return partial(function, **values)
+
+    flat: list[Parameter] = []
+    for name, parameter in own.items():
+        flat += signature(groups[name]).parameters.values() if name in groups else [parameter]
+    flat = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat]
+    bind.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    return bind
+
+
+class QuickCommand(TyperCommand):
+    """Passes on the values that need no converting.
+
+    Typer imports pydantic to convert any value, even text to text, and that would add about a
+    quarter to the time of `qamatch rank --backend onnx`.
+    """
+
+    def parse_args(self, ctx: Context, args: list[str]) -> list[str]:  # type: ignore[override]
+        assert self.callback is not None
+        declared = signature(self.callback).parameters
+        for each in self.params:
+            parameter = declared[str(each.name)]
+            quick = partial(_convert_if_needed, each.process_value, parameter)
+            each.process_value = quick  # type: ignore[method-assign]
+        return super().parse_args(ctx, args)
+
+
+def _convert_if_needed(
+    convert: Callable[[Context, object], object], parameter: Parameter, ctx: Context, value: object
+) -> object:
+    kind = parameter.annotation
+    if get_origin(kind) is Annotated:
+        kind = get_args(kind)[0]
+    if value is None:
+        is_ready = parameter.default is None
+    else:
+        is_ready = kind in TEXT_TYPES or (get_origin(kind) is Literal and value in get_args(kind))
+    if not is_ready:
+        return convert(ctx, value)
+    return list(value) if isinstance(value, tuple) else value
