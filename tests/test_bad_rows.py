@@ -4,6 +4,7 @@ import gzip
 import json
 from unittest.mock import patch
 
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,6 +101,13 @@ def test_a_key_for_each_row_is_refused(tmp_path, as_list):
     text = json.dumps(rows) if as_list else "\n".join(map(json.dumps, rows))
     with pytest.raises(InputError, match="too many different keys"):
         TableFile(written(tmp_path / "a.json.gz", gzip.compress(text.encode()))).whole()
+
+
+def test_a_long_text_that_parquet_stores_once_comes_in_small_blocks(tmp_path):
+    texts = pyarrow.DictionaryArray.from_arrays([0] * 2000, ["x" * 40_000])
+    path = tmp_path / "a.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"question": texts}), path, store_schema=False)
+    assert [len(b.cells["question"]) for b in TableFile(path).blocks()] == [512, 512, 512, 464]
 
 
 VALUES = st.recursive(

@@ -40,7 +40,7 @@ class Delimited:
         """The header, and then each row that is not blank."""
         width = 0
         lines = unchecked_lines(stream, self.file.name, self.encoding)
-        for line, fields, text in self._split(lines, self.quoted):
+        for line, fields, text in self._split(lines, self.quoted, bad_rows.skip):
             if not fields:
                 if not width:
                     raise InputError(self._misplaced_quote(line))
@@ -123,15 +123,16 @@ class Delimited:
     def _survey(self, quoted: bool) -> Iterator[tuple[Fields, bool]]:
         """Each row, and whether it has as many fields as the header."""
         width = 0
-        for row in self._split(self._lines(), quoted):
+        for row in self._split(self._lines(), quoted, goes_on=quoted):
             count = len(row[1])
             width = width or count
             yield row, 0 < count == width
 
-    def _split(self, lines: Iterator[str], quoted: bool) -> Iterator[Fields]:
+    def _split(self, lines: Iterator[str], quoted: bool, goes_on: bool) -> Iterator[Fields]:
         """The rows that are not blank, from the header on.
 
-        A quote that is never closed swallows the lines after it, so those are read again.
+        A quote that is never closed swallows the lines after it. If the caller `goes_on` after
+        such a row, they are read again.
         """
         line = self.header.line
         unread = islice(lines, line - 1, None)
@@ -149,18 +150,19 @@ class Delimited:
 
         while True:
             reader = csv.reader(
-                remembered(),
+                remembered() if goes_on else unread,
                 strict=True,
                 delimiter=self.header.separator,
                 skipinitialspace=self.header.is_spaced,
                 quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             )
+            first_line = line
             try:
                 for fields in reader:
                     text = "".join(fields)
                     if text and not text.isspace():
                         yield line, fields, text
-                    line += len(in_row)
+                    line = first_line + reader.line_num
                     in_row.clear()
                 return
             except csv.Error:

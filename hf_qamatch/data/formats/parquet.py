@@ -12,6 +12,7 @@ from ...models.errors import InputError
 from ..sources import if_damaged
 from .blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block, Blocks, Cell, Cells, nested_levels
 
+PIECE_ROWS = 512
 MAX_INNER_KEYS = 1_000  # Parquet stores each key of a cell's objects as a column.
 
 
@@ -32,10 +33,9 @@ def parquet_blocks(stream: IO[bytes], file: str) -> Iterator[Block]:
         if len(set(names)) < len(names):
             raise InputError(f"{file} has several columns of one name.")
         classes = _class_names(source.schema_arrow)
-        if source.metadata.num_rows:
-            batches = source.iter_batches(_batch_rows(source.metadata), use_threads=False)
-        else:
-            batches = [source.schema_arrow.empty_table()]
+        batches = (
+            _batches(source) if source.metadata.num_rows else [source.schema_arrow.empty_table()]
+        )
         rows = 0
         for batch in batches:
             batch.validate(full=True)
@@ -76,11 +76,18 @@ def _class_names(schema: pyarrow.Schema) -> dict[str, list[str]]:
     }
 
 
-def _batch_rows(metadata: pyarrow.parquet.FileMetaData) -> int:
-    """Fewer rows at a time if they are long."""
-    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-    fitting = BLOCK_CHARACTERS * metadata.num_rows // max(size, 1)
-    return max(1, min(BLOCK_ROWS, fitting))
+def _batches(source: pyarrow.parquet.ParquetFile) -> Iterator[pyarrow.RecordBatch]:
+    """A block's worth at a time. A repeated text is stored once, so only reading tells its size."""
+    pieces, rows, size = [], 0, 0
+    for piece in source.iter_batches(PIECE_ROWS, use_threads=False):
+        pieces.append(piece)
+        rows += piece.num_rows
+        size += piece.get_total_buffer_size()
+        if rows >= BLOCK_ROWS or size > BLOCK_CHARACTERS:
+            yield pyarrow.concat_batches(pieces)
+            pieces, rows, size = [], 0, 0
+    if pieces:
+        yield pyarrow.concat_batches(pieces)
 
 
 def _column(values: Sequence[Cell], inner_keys: set[str]) -> Sequence[Cell] | pyarrow.Array:
