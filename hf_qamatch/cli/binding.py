@@ -20,7 +20,8 @@ def deferred(function: Callable[..., None]) -> Callable[..., Call]:
     of options.
     """
     own = signature(function).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    kinds: dict[str, type] = {name: parameter.annotation for name, parameter in own.items()}
+    groups = {name: kind for name, kind in kinds.items() if is_dataclass(kind)}
 
     def bind(**values: object) -> Call:
         for name, group in groups.items():
