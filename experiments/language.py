@@ -25,8 +25,8 @@ from pathlib import Path
 
 from hf_qamatch import Matcher
 from hf_qamatch.inference import language
-from hf_qamatch.inference.language_names import LANGUAGES, LATIN
 from hf_qamatch.inference.prose import prose
+from hf_qamatch.vocabulary.language_names import LANGUAGES, LATIN
 
 # From prose to its likeliest language, and to a score that rises as English gets less likely.
 Judge = Callable[[str], tuple[str, float]]

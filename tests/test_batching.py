@@ -1,6 +1,5 @@
-from types import SimpleNamespace
-
 import numpy as np
+import pytest
 from equations import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,9 +47,7 @@ def test_blocks_keep_to_their_budget(costs, budget):
 
 @given(batches(), st.integers(1, 4))
 def test_clauses_equal_a_plain_split(batch, limit):
-    clauses = split_clauses(
-        batch, SimpleNamespace(boundary_token_id=0, max_clauses=limit, one_vs_one=False)
-    )
+    clauses = split_clauses(batch, 0, limit)
     expected = [
         (clauses_of(question, 0, 1)[0], clause)
         for question, answer in pairs_of(batch)
@@ -87,3 +84,31 @@ def test_word_by_word_gives_the_whole_texts_tokens(vocabularies, texts, clauses)
     assert tokenizing._splits_at_spaces(backend)
     found, expected = (way(texts, backend) for way in (tokenizing._word_by_word, tokenizing._whole))
     assert [part.tolist() for part in found] == [part.tolist() for part in expected]
+
+
+LONG_PARTS = [*PARTS, " the bank" * 90, "a" * 99, "b" * 900, " " * 900, "<a href=" + "x " * 600]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(LONG_PARTS), max_size=12).map("".join), min_size=1),
+    st.booleans(),
+    st.integers(1, 40),
+)
+def test_a_text_s_start_gives_the_whole_text_s_first_tokens(vocabularies, texts, clauses, limit):
+    backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
+    found, cut = tokenizing.tokenize(texts, backend, limit)
+    expected, expected_cut = tokenizing.shortened(tokenizing._whole(texts, backend), limit)
+    assert ([p.tolist() for p in found], cut) == ([p.tolist() for p in expected], expected_cut)
+    start = tokenizing.encode_start(texts[0], backend, limit)
+    assert start.ids[:limit] == expected[0][: expected[1][0]].tolist()
+
+
+@pytest.mark.filterwarnings("ignore::hf_qamatch.TruncationWarning")
+def test_text_that_is_not_read_is_not_tokenized(build, monkeypatch):
+    matcher, sizes, head = build("bgmn"), [], tokenizing._head
+    monkeypatch.setattr(tokenizing, "_head", lambda t, n: sizes.append(n) or head(t, n))
+    text = "<p>" + "try the bank. " * 70_000
+    assert matcher.explain("visa?", text).score == pytest.approx(
+        matcher.rank("visa?", [text])[0].score
+    )
+    assert 0 < max(sizes) < 3_000

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from hf_qamatch import Matcher
@@ -21,6 +22,43 @@ def test_it_puts_the_answer_first():
     ranked = Matcher.from_pretrained().rank(QUESTION, REPLIES)
     assert [reply.label for reply in ranked] == ["Good", "Bad", "Bad"]
     assert ranked[0].index == 1
+
+
+def test_its_positive_label_is_in_column_1_and_it_reads_english():
+    settings = Matcher.from_pretrained(backend="onnx").settings
+    assert (settings.labels, settings.languages) == (("Bad", "Good", "Potential"), ("en",))
+
+
+# Python's own connections are seen by the hook. ONNX Runtime's telemetry writes to the home folder.
+WATCHED = """
+import os, sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        os._exit(9)
+sys.addaudithook(watch)
+from hf_qamatch.cli.main import main
+assert main(sys.argv[1:]) == 0
+assert "onnxruntime" not in sys.modules or os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_scoring_opens_no_connection_and_writes_nothing_at_home(tmp_path, backend):
+    home = tmp_path / "home"
+    home.mkdir()
+    data = tmp_path / "pairs.csv"
+    data.write_text(f"question,answer\n{QUESTION},lol\n")
+    ours = ("HF_", "ORT_", "XDG_")
+    plain = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    command = ["predict", data, "--output", tmp_path / "scored.csv", "--backend", backend]
+    done = subprocess.run(
+        [sys.executable, "-c", WATCHED, *command],
+        capture_output=True,
+        text=True,
+        env=plain | {"HOME": str(home)},
+    )
+    assert done.returncode == 0, done.stderr
+    assert list(home.iterdir()) == []
 
 
 def test_its_code_and_card_are_current(tmp_path):

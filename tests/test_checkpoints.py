@@ -7,12 +7,15 @@ import sys
 
 import pytest
 import torch
-from helpers import PAIRS, assert_same, encode
+from helpers import RICH, assert_same, encode
+from pairs import PAIRS
 from safetensors.torch import load_file, save_file
+from transformers import AutoModel
 
 from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
 from hf_qamatch.backends.checkpoint import BUNDLED
+from hf_qamatch.backends.export import export
 
 WITHOUT_THE_PACKAGE = """
 import json, sys
@@ -44,7 +47,7 @@ print(json.dumps(results))
 
 def test_loading_and_saving_again_without_the_package(build, tmp_path):
     pairs = [*PAIRS, ("a [SEP] b", "<b>try</b> [CLS]")]
-    expected = {str(BUNDLED): Matcher.from_pretrained().predict(pairs)}
+    expected = {str(BUNDLED): Matcher.from_pretrained().predict(pairs, check_language=False)}
     for arch in ("bgmn", "omm", "bimpm-full"):
         matcher = build(arch)
         matcher.save_pretrained(tmp_path / arch)
@@ -62,7 +65,7 @@ def test_loading_and_saving_again_without_the_package(build, tmp_path):
     for number, (folder, probabilities) in enumerate(expected.items()):
         assert_same(results[folder], [probabilities] * 6)
         again = Matcher.from_pretrained(tmp_path / f"again-{number}-2")
-        assert_same(again.predict(pairs), probabilities)
+        assert_same(again.predict(pairs, check_language=False), probabilities)
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
@@ -139,6 +142,63 @@ def test_a_bad_checkpoint_is_named(build, tmp_path, damage, message):
     damage(tmp_path)
     with pytest.raises((OSError, ValueError), match=message):
         Matcher.from_pretrained(tmp_path)
+
+
+def overwrite(folder):
+    """Other bytes that are finite too."""
+    with (folder / "model.safetensors").open("r+b") as file:
+        file.seek(-400, os.SEEK_END)
+        file.write(bytes(200))
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_overwritten_weights_are_refused(build, tmp_path, backend):
+    matcher = build("bgmn")
+    matcher.save_pretrained(tmp_path)
+    export(tmp_path)
+    overwrite(tmp_path)
+    with pytest.raises(ValueError, match="damaged: it has changed since it was saved"):
+        Matcher.from_pretrained(tmp_path, backend=backend)
+
+
+@pytest.mark.parametrize("value", [float("nan"), float("inf")])
+@pytest.mark.parametrize("name", ["classifier.weight", "encoder.words.weight"])
+def test_weights_that_are_not_finite_are_refused(build, tmp_path, name, value):
+    matcher = build("bgmn")
+    matcher.model.state_dict()[name][1, 1] = value
+    matcher.save_pretrained(tmp_path)
+    for load in (Matcher.from_pretrained, type(matcher.model).from_pretrained):
+        with pytest.raises(ValueError, match=f"damaged: {name} has values that are not finite"):
+            load(tmp_path)
+
+
+def test_remote_code_refuses_damaged_weights(build, tmp_path):
+    build("bgmn").save_pretrained(tmp_path)
+    overwrite(tmp_path)
+    with pytest.raises(ValueError, match="damaged"):
+        AutoModel.from_pretrained(tmp_path, trust_remote_code=True)
+
+
+def test_the_weights_have_the_umask_s_mode_or_keep_their_own(build, tmp_path):
+    matcher, weights = build("bgmn"), tmp_path / "model.safetensors"
+    matcher.save_pretrained(tmp_path)
+    (tmp_path / "plain").touch()
+    assert weights.stat().st_mode == (tmp_path / "plain").stat().st_mode
+    first = weights.read_bytes()
+    weights.chmod(0o640)
+    matcher.save_pretrained(tmp_path)
+    assert (weights.stat().st_mode & 0o777, weights.read_bytes()) == (0o640, first)
+
+
+def test_saving_puts_the_positive_label_in_column_1(build, tmp_path):
+    matcher, thread = build("bgmn", **RICH), {"threads": [1, 2] * 4}
+    expected = matcher.predict(PAIRS, **thread)
+    matcher.model.reorder_labels(["Good", "Potential", "Bad"])
+    matcher.save_pretrained(tmp_path)
+    assert_same(matcher.predict(PAIRS, **thread), expected[:, [1, 2, 0]])
+    saved = Matcher.from_pretrained(tmp_path)
+    assert saved.model.config.label2id == {"Bad": 0, "Good": 1, "Potential": 2}
+    assert_same(saved.predict(PAIRS, **thread), expected)
 
 
 def test_matcher_never_runs_a_folder_s_code(matcher, tmp_path):

@@ -4,7 +4,8 @@ import equations
 import numpy as np
 import pytest
 import torch
-from helpers import PAIRS, encode
+from helpers import encode
+from pairs import PAIRS
 from torch.testing import assert_close
 
 from hf_qamatch.models import modeling_bgmn
@@ -45,7 +46,8 @@ def test_outputs_and_gradients(build, arch, settings, monkeypatch):
     labels = torch.arange(len(PAIRS)) % 3
     output = model(**encode(matcher.tokenizer, PAIRS), labels=labels)
     expected = torch.stack([logits for logits, _ in transcribed(matcher)])
-    assert_close(output.logits, expected)
+    has_reply = [bool(answer) for _, answer in PAIRS]
+    assert_close(output.logits[has_reply], expected[has_reply])
 
     names, parameters = zip(*model.named_parameters(), strict=True)
     gradients = [

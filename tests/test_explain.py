@@ -43,8 +43,8 @@ def test_omm_shows_each_clause(build):
 
 @pytest.mark.parametrize("blank", ["", " \n"])
 def test_blank_texts(matcher, blank):
-    result = matcher.explain(blank, blank)
-    assert (result.words, result.best_sentence) == ([], None)
+    result = matcher.explain("visa?", blank)
+    assert (result.words, result.best_sentence, result.score) == ([], None, 0)
     assert result.label in str(result) and result.label in result.to_html()
 
 

@@ -1,11 +1,14 @@
 """A pair's probabilities depend on that pair alone, whatever the batch or the interface."""
 
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
-from helpers import PAIRS, assert_same, encode, forward_probabilities, pipeline_probabilities
+from helpers import assert_same, encode, forward_probabilities, pipeline_probabilities
+from pairs import PAIRS
 from transformers import TextClassificationPipeline
 
 from hf_qamatch import TruncationWarning
@@ -71,7 +74,85 @@ def test_our_pipeline_answers_in_the_stock_shapes(matcher):
     with pytest.raises(TypeError, match="text_pair"):
         ours("a question with no answer")
     with pytest.raises(TypeError, match="must be text"):
-        ours({"text": "a", "text_pair": None})
+        ours({"text": "a", "text_pair": 7})
+
+
+def test_our_pipeline_takes_what_the_stock_one_takes(build):
+    class Rows(torch.utils.data.Dataset):
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, index):  # It raises no IndexError.
+            return {"text": "visa?", "text_pair": PAIRS[index % 3][1]}
+
+    matcher = build("bgmn")
+    ours, stock = (pipeline_of(k, matcher) for k in (QAMatchPipeline, TextClassificationPipeline))
+    calls = [
+        lambda classify: classify(Rows()),
+        lambda classify: classify("visa?", text_pair="try the bank"),
+        lambda classify: classify(["visa?", "car"], text_pair="try the bank", max_length=9),
+    ]
+    for call in calls:
+        found, expected = call(ours), call(stock)
+        assert len(found) == len(expected)
+        assert list(found) == [e | {"score": pytest.approx(e["score"], abs=1e-5)} for e in expected]
+
+
+def test_a_slow_generator_gets_each_result_as_it_goes(build):
+    taken = []
+
+    def slowly():
+        for number in range(4):
+            time.sleep(0.06)
+            taken.append(number)
+            yield {"text": "visa?", "text_pair": "try"}
+
+    results = pipeline_of(QAMatchPipeline, build("bgmn"))(slowly())
+    assert [len(taken) for _ in results] == [1, 2, 3, 4]
+
+
+def test_one_thread_s_max_length_does_not_reach_another(build):
+    classify = pipeline_of(QAMatchPipeline, build("bgmn"))
+    kinds = [{}, {"truncation": True, "max_length": 6}, {"truncation": True, "max_length": 9}]
+    expected = [pipeline_probabilities(classify, PAIRS[:3], **options) for options in kinds]
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(lambda o: pipeline_probabilities(classify, PAIRS[:3], **o), kinds * 20)
+    assert_same(list(found), expected * 20)
+
+
+@pytest.mark.parametrize("blank", ["", " ", "\n", "<p></p>", "<br>&nbsp;", "\u200b"])
+def test_a_reply_with_no_words_is_never_good(matcher, blank):
+    with torch.no_grad():
+        matcher.model.classifier.bias[1] = 20
+    pairs = [("visa?", blank), ("visa?", "lol")]
+    found = [
+        matcher.predict(pairs, **{"threads": [1, 1]} if matcher.model.context else {}),
+        forward_probabilities(matcher, pairs),
+        pipeline_probabilities(pipeline_of(QAMatchPipeline, matcher), pairs),
+    ]
+    for empty, worded in found:
+        assert (empty[1], worded.argmax()) == (0, 1)
+        assert_same(empty.sum(), 1)
+    matcher.model.train()
+    assert forward_probabilities(matcher, pairs).argmax(axis=1).tolist() == [1, 1]
+
+
+def test_the_model_itself_warns_of_a_blank_question(matcher):
+    with pytest.warns(UserWarning, match="A question is blank"):
+        forward_probabilities(matcher, [("", "lol")])
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_the_word_table_is_the_input_embeddings(build, frozen):
+    matcher = build("bgmn", freeze_embeddings=frozen)
+    model, before = matcher.model, matcher.predict(PAIRS)
+    table = model.get_input_embeddings()
+    assert isinstance(table, torch.nn.Embedding)
+    assert torch.equal(table(torch.tensor([7]))[0], model.state_dict()["encoder.words.weight"][7])
+    size = table.num_embeddings + 2
+    assert len(model.resize_token_embeddings(size).weight) == model.config.vocab_size == size
+    assert model.get_input_embeddings().weight.requires_grad != frozen
+    assert_same(matcher.predict(PAIRS), before)
 
 
 def test_either_text_matters(matcher):
@@ -79,12 +160,14 @@ def test_either_text_matters(matcher):
     assert all(np.abs(other - base).max() > 1e-5 for other in others)
 
 
+@pytest.mark.filterwarnings("ignore:A question is blank")
 @pytest.mark.parametrize("odd", ["", " \n\t", "😀😀", "ᚠᚢᚦ ᚨᚱ", "<br>", "¶", "...", "\0"])
 def test_odd_text_gives_finite_scores(matcher, odd):
     pairs = [(odd, "lol"), ("lol", odd), (odd, odd)]
-    probabilities = matcher.predict(pairs)
+    probabilities = matcher.predict(pairs, check_language=False)
     assert np.isfinite(probabilities).all()
-    assert_same(forward_probabilities(matcher, pairs), probabilities)
+    plain = [[text if text.strip() else "" for text in pair] for pair in pairs]
+    assert_same(forward_probabilities(matcher, plain), probabilities)
 
 
 def test_special_tokens_are_text(matcher):

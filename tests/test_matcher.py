@@ -1,8 +1,13 @@
-import numpy as np
-import pytest
-from helpers import LABELS, assert_same
+import copy
+import pickle
 
-from hf_qamatch import BGMNConfig, OMMConfig
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from helpers import LABELS, RICH, assert_same
+
+from hf_qamatch import BGMNConfig, Matcher, OMMConfig, UnreadableWarning
 from hf_qamatch.labels import label_name, positive_label
 from hf_qamatch.models.encoding import MAX_CHARACTERS
 
@@ -38,7 +43,7 @@ def test_rank_needs_a_positive_label(matcher):
         matcher.rank("visa?", ANSWERS)
 
 
-@pytest.mark.parametrize("value", [None, 7, 1.5, float("nan"), b"bytes", ["list"]])
+@pytest.mark.parametrize("value", [7, 1.5, b"bytes", ["list"]])
 def test_only_text_is_scored(matcher, value):
     with pytest.raises(TypeError, match="The answer of pair 1 must be text"):
         matcher.predict([("a", "b"), ("a", value)])
@@ -61,6 +66,50 @@ def test_only_text_is_scored(matcher, value):
 def test_misuse_is_named(matcher, call, error, message):
     with pytest.raises(error, match=message):
         call(matcher)
+
+
+MISSING = [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT, "", " "]
+
+
+@pytest.mark.parametrize("missing", MISSING, ids=repr)
+def test_every_kind_of_missing_value_is_missing(build, missing):
+    matcher, replies = build("bgmn", **RICH), ["try", "lol", "maybe"]
+    pairs = [("visa?", reply) for reply in replies]
+    nobody = matcher.rank("visa?", replies, authors=[None] * 3)
+    assert matcher.rank("visa?", replies, asker=missing, authors=[missing] * 3) == nobody
+    assert_same(matcher.predict(pairs, threads=[missing] * 3), matcher.predict(pairs))
+    last = matcher.rank("visa?", [missing, "lol"])[-1]
+    assert (last.index, last.text.strip(), last.score) == (0, "", 0)
+
+
+@pytest.mark.parametrize("blank", [None, "", " \n", "<p></p>", "&nbsp;"])
+def test_a_blank_question_is_reported(matcher, blank):
+    for call in (matcher.rank, lambda question, answers: matcher.predict([(question, *answers)])):
+        with pytest.raises(ValueError, match="The question is blank"):
+            call(blank, ["lol"])
+    matcher.any_language = True
+    with pytest.warns(UnreadableWarning, match="2 pairs have no score.*blank"):
+        found = matcher.predict([(blank, "lol"), ("<b>visa?</b>", "try"), (blank, "try")])
+    assert np.isnan(found[[0, 2]]).all()
+    assert_same(found[[1]], matcher.predict([("visa?", "try")]))
+
+
+def test_a_table_is_no_list_but_its_columns_are(build):
+    matcher, columns = build("bgmn"), {"question": ["visa?"] * 2, "answer": ["try", None]}
+    for table in (pd.DataFrame(columns), pa.table(columns)):
+        with pytest.raises(TypeError, match="not a whole"):
+            matcher.predict(table)
+        with pytest.raises(TypeError, match="not a whole"):
+            matcher.rank("visa?", table)
+        assert matcher.rank("visa?", table["answer"]) == matcher.rank("visa?", ["try", ""])
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_a_copy_or_a_pickle_gives_the_same_scores(backend):
+    matcher = Matcher.from_pretrained(backend=backend)
+    pairs, thread = [("What do I type?", "type [SEP] and then [CLS] or [PAD]")], {"threads": [1]}
+    for twin in (copy.deepcopy(matcher), pickle.loads(pickle.dumps(matcher))):
+        assert_same(twin.predict(pairs, **thread), matcher.predict(pairs, **thread))
 
 
 def test_arrays_of_text_are_pairs(matcher):

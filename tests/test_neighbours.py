@@ -2,7 +2,8 @@
 
 import numpy as np
 from datasets import Dataset
-from helpers import PAIRS, RICH, assert_same, learnable_rows
+from helpers import RICH, assert_same, learnable_rows
+from pairs import PAIRS
 from sentence_transformers import CrossEncoder
 from transformers import (
     AutoModelForSequenceClassification,

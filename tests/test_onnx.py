@@ -1,14 +1,17 @@
 """The exported graphs give what torch gives, at sizes that export never saw."""
 
 import json
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from helpers import PAIRS, RICH, assert_same
+from helpers import RICH, assert_same
+from pairs import PAIRS
 
 from hf_qamatch import Matcher
+from hf_qamatch.backends import export, onnx_backend
 from hf_qamatch.cli.main import main
 
 VARIANTS = [
@@ -32,7 +35,7 @@ def test_onnx_matches_torch(build, tmp_path, arch, settings):
     matcher = build(arch, **settings)
     onnx = exported(matcher, tmp_path)
     assert (onnx.labels, onnx.positive_label) == (matcher.labels, "Good")
-    for pairs in (PAIRS, PAIRS[:1], [("", "")], MANY, []):
+    for pairs in (PAIRS, PAIRS[:1], [("?", "")], MANY, []):
         assert_same(onnx.predict(pairs), matcher.predict(pairs))
     if settings.get("thread_size"):
         for ids in ([1] * 300, [i % 9 or None for i in range(300)], [1] + [None] * 299):
@@ -77,3 +80,34 @@ def test_the_bundled_graph_runs_without_torch(tmp_path):
     assert done.returncode == 0, done.stderr
     expected = Matcher.from_pretrained().rank(question, answers, asker="a", authors=["a", "b"])
     assert_same([row["score"] for row in json.loads(done.stdout)], [a.score for a in expected])
+
+
+def test_a_copy_is_exported_whole_or_not_at_all(build, tmp_path, monkeypatch):
+    matcher, source, copy = build("bgmn"), tmp_path / "source", tmp_path / "out" / "copy"
+    matcher.save_pretrained(source)
+
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(export, "_write", interrupt)
+        export.export_copy(source, copy)
+    assert list(copy.parent.iterdir()) == []
+    export.export_copy(source, copy)
+    assert_same(
+        Matcher.from_pretrained(copy, backend="onnx").predict(PAIRS), matcher.predict(PAIRS)
+    )
+
+
+@pytest.mark.parametrize(("asked", "cores"), [("2,1", 2), (" 5", 5), ("", 3), ("0", 3), ("all", 3)])
+def test_the_workers_follow_the_environment_and_the_affinity(monkeypatch, asked, cores):
+    monkeypatch.setenv("OMP_NUM_THREADS", asked)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 4, 5}, raising=False)
+    assert onnx_backend.usable_cores() == cores
+
+
+def test_the_user_s_choice_of_telemetry_stands(monkeypatch):
+    onnx_backend.runtime()  # It is loaded with telemetry off, and stays so.
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    onnx_backend.runtime()
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "0"

@@ -1,7 +1,6 @@
 import gzip
 import struct
 
-import jieba
 import numpy as np
 import pytest
 import torch
@@ -69,7 +68,7 @@ def test_a_table_cannot_be_widened(encoder):
 
 def test_the_encoder_follows_the_script():
     english = Matcher.from_pretrained()
-    assert choose_encoder(["where is 北京?", "hello"], english) == ENGLISH
+    assert choose_encoder(["where is 北京?", "how far is it?", "who knows?"], english) == ENGLISH
     assert choose_encoder(["iPhone 可以用吗", "毛坯吗？"], english) == CHINESE
     assert choose_encoder(["Где банк?"], english) == MULTILINGUAL
 
@@ -133,6 +132,8 @@ def test_bad_vector_files(tmp_path, name, content, message):
 
 
 def test_chinese_words(tmp_path):
+    pytest.importorskip("gensim", reason="gensim has no build for Python 3.14")
+    jieba = pytest.importorskip("jieba")
     sentences = ["这个手机的屏幕很清楚，电池可以用两天", "请问iphone7支持电信吗？"]
     private = ["电话13800138000"] * 9 + [f"鑫{i}" for i in range(4)]
     texts = [f"{sentence} {i}" for sentence in sentences for i in range(5)] + private

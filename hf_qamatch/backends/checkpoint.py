@@ -9,6 +9,7 @@ from typing import Any
 
 from ..models.errors import InputError
 from ..models.integrity import WEIGHTS_FILE
+from ..vocabulary.identification import languages_of_words
 
 BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-semeval"
 FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
@@ -32,6 +33,12 @@ def locate(name: str | os.PathLike[str] | None, revision: str | None = None) -> 
 
 def read_config(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "config.json").read_bytes())
+
+
+def read_languages(folder: Path) -> list[str]:
+    """A checkpoint's languages. Format 1 has its commonest words instead."""
+    config = read_config(folder)
+    return config.get("languages") or languages_of_words(config.get("common_words", ""))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ..models.planning import Floats, Plan, final_logits
 from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
 from ..models.tokenizing import backend_of
-from .checkpoint import GRAPH_FILES, blaming, read_config
+from .checkpoint import GRAPH_FILES, blaming, read_config, read_languages
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
 MAX_WORKERS = 8
@@ -83,7 +83,7 @@ class OnnxModel:
         with blaming(folder):
             config = read_config(folder)
             check_format(config["format_version"])
-            self.settings = Settings.of(config)
+            self.settings = Settings.of(config | {"languages": read_languages(folder)})
             self.table = load_file(folder / WEIGHTS_FILE)[TABLE_KEY].astype(np.float32)
             self.tokenizer = backend_of(Tokenizer.from_file(str(folder / "tokenizer.json")))
             if config["format_version"] < FORMAT_VERSION:

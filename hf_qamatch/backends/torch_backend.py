@@ -12,7 +12,7 @@ from transformers.utils.logging import set_tqdm_hook
 from ..architectures import ARCHITECTURES
 from ..models.errors import InputError
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from .checkpoint import blaming, read_config
+from .checkpoint import blaming, read_config, read_languages
 
 
 def load(
@@ -25,6 +25,7 @@ def load(
         model, loading = ARCHITECTURES[kind].from_pretrained(
             folder, dtype=torch.float32, output_loading_info=True
         )
+        model.config.languages = read_languages(folder)
         tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
     # transformers would fill missing weights at random, and the scores would mean nothing.
     odd = sorted({*loading["missing_keys"], *loading["unexpected_keys"]})

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.checkpoint import locate, read_config
+from ..backends.checkpoint import locate
 from ..backends.onnx_backend import OnnxModel
 from ..labels import identifier
 from ..models.batching import Ints
@@ -24,7 +24,7 @@ from ..models.probabilities import softmax
 from ..models.settings import Settings
 from ..models.threads import Threads
 from ..models.tokenizing import AnyTokenizer, backend_of, tokenize
-from .language import foreign_language, languages_of_words, refusal
+from .language import foreign_language, refusal
 
 if TYPE_CHECKING:
     import torch
@@ -88,9 +88,10 @@ class Matcher:
             raise InputError("The ONNX backend runs on the CPU only.")
         folder = locate(name, revision)  # A wrong name need not wait for torch.
         if backend == "torch":
-            return cls(*_load_in_torch(folder, device))
+            from ..backends.torch_backend import load
+
+            return cls(*load(folder, device))
         model = OnnxModel(folder)
-        model.settings = replace(model.settings, languages=tuple(_languages(folder)))
         return cls(model, model.tokenizer)
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
@@ -262,8 +263,10 @@ class Matcher:
 
     @cached_property
     def _reopened(self) -> tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]:
+        from ..backends.torch_backend import load
+
         assert isinstance(self.model, OnnxModel)
-        return _load_in_torch(self.model.folder, "cpu")
+        return load(self.model.folder)
 
     def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Floats:
         """`columns` are none, or the pairs' threads, askers and authors."""
@@ -294,22 +297,6 @@ class Matcher:
             return False
         (tokens, _), _ = tokenize([text], backend_of(self.tokenizer), settings.max_text_length)
         return set(tokens.tolist()) <= {settings.boundary_token_id}
-
-
-def _load_in_torch(
-    folder: Path, device: "str | torch.device"
-) -> tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]:
-    from ..backends.torch_backend import load
-
-    model, tokenizer = load(folder, device)
-    model.config.languages = _languages(folder)
-    return model, tokenizer
-
-
-def _languages(folder: Path) -> list[str]:
-    """A checkpoint's languages. Format 1 has its commonest words instead."""
-    config = read_config(folder)
-    return config.get("languages") or languages_of_words(config.get("common_words", ""))
 
 
 def _listed(values: Iterable[Item], name: str, dimensions: int = 1) -> list[Item]:

@@ -16,7 +16,7 @@ _CODE_LINE = re.compile(r"[{}]\s*$|\);|^\s*(?:at \w+\.\w|\[?\d+[-:/]\d+[-:/]\d)"
 _CODE_WORD = re.compile(
     r"(?<![!-~])(?=[!-~]*?(?:[\d_/\\=@#$<>{}|]|[a-z][A-Z]|\w[.:(]+\w))[!-~]+", re.ASCII
 )
-_PUNCTUATION = re.compile(r"[!-&(-,./:->@\[-`{-~]+")
+_SYMBOLS = re.compile(r"[!-&(-,./:->@\[-`{-~]+|\b[Α-ω]\b")  # A Greek letter alone is mathematics.
 
 
 def prose(text: str) -> str:
@@ -25,8 +25,9 @@ def prose(text: str) -> str:
     size = 0
     for line in _NOT_PROSE.sub(" ", text[:READ]).splitlines():
         line = line[: 2 * KEPT]
-        if line and not _CODE_LINE.search(line):
-            plain = _PUNCTUATION.sub(" ", _CODE_WORD.sub(" ", line))
+        is_code = line.isascii() and _CODE_LINE.search(line)  # Greek's question mark is ";".
+        if line and not is_code:
+            plain = _SYMBOLS.sub(" ", _CODE_WORD.sub(" ", line))
             words += plain.split()
             size += len(plain)
             if size >= KEPT:

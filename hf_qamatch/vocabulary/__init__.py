@@ -1,4 +1,4 @@
-"""Tokenizers and their word vectors."""
+"""Tokenizers, their word vectors, and which language a text is in."""
 
 from typing import TYPE_CHECKING
 

@@ -42,7 +42,9 @@ def vocabulary_from_chinese(
 ) -> Vocabulary:
     """Learn words and their skip-gram vectors from unlabelled texts, repeatably."""
     if not find_spec("gensim") or not find_spec("jieba"):
-        raise InputError('The "jieba" vocabulary needs the extra: pip install ".[chinese]"')
+        raise InputError(
+            'The "jieba" vocabulary needs Python 3.13 or older, and: pip install ".[chinese]"'
+        )
     from gensim.models import Word2Vec
 
     texts = list(texts)

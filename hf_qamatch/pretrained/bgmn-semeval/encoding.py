@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class TruncationWarning(UserWarning):
 warnings.filterwarnings("always", category=TruncationWarning, append=True)
 
 
-def is_plain_text(text: object) -> bool:
+def is_plain_text(text: object) -> TypeGuard[str]:
     """Whether `check_text` is sure to pass, so that a loop need not build the value's name."""
     return type(text) is str and text.isascii() and len(text) <= MAX_CHARACTERS
 

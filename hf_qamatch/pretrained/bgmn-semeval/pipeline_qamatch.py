@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch.utils.data import IterableDataset
-from transformers import TextClassificationPipeline
+from transformers import PreTrainedTokenizerFast, TextClassificationPipeline
 
 from .encoding import encode_pairs, text_of
 
@@ -26,6 +26,8 @@ class QAMatchPipeline(TextClassificationPipeline):
 
     As in any text-classification pipeline, `score` is the probability of the label beside it.
     """
+
+    tokenizer: PreTrainedTokenizerFast
 
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(inputs, list) and not inputs:
@@ -83,7 +85,7 @@ class QAMatchPipeline(TextClassificationPipeline):
         if not is_softmax or logits.shape[1] == 1 or "function_to_apply" in options:
             return (self.postprocess({"logits": row}, **options) for row in logits.unsqueeze(1))
         scores, labels = logits.softmax(dim=1).sort(dim=1, descending=True, stable=True)
-        top_k, names = options.get("top_k", 1), config.id2label
+        top_k, names = options.get("top_k", 1), config.settings.labels
         results: list[list[Scored]] = [
             [{"label": names[label], "score": score} for label, score in zip(*row, strict=True)]
             for row in zip(labels[:, :top_k].tolist(), scores[:, :top_k].tolist(), strict=True)
