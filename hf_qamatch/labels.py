@@ -8,35 +8,39 @@ import numpy as np
 
 from .models.batching import Ints
 from .models.errors import InputError
+from .models.missing import is_missing
 
-POSITIVE_NAMES = {"good", "matching"}
-BETTER = re.compile(r"\b(very good|better|best|excellent|great|perfect|exact)")
-POSITIVE_OF_TWO = {
-    "1": "0|-1",
-    "true": "false",
-    "yes": "no",
-    "y": "n",
-    "是": "否",
-    "accepted": "rejected|not.accepted",
-    "correct": "wrong|incorrect",
-    "helpful": "unhelpful|not.helpful",
-    "match": "mismatch|no[nt]?.match",
-    "pass": "fail",
-    "relevant": "irrelevant|no[nt].relevant",
-}
+Asked = str | Sequence[str] | None  # the positive labels that a user names
+
+# These are matched with labels in lower case, whose words are run together.
+GOOD = r"good|match(ing)?|accepted|correct|helpful|relevant"
+POSITIVE = re.compile(rf"{GOOD}|1|true|yes|y|是|pass")
+PRAISE = re.compile(rf"(very)?({GOOD})|yes|better|best|excellent|great|perfect|exact")
+WORSE = re.compile(
+    rf"(not?|non|un|in|ir|mis|partly|partially|somewhat)({GOOD}|useful|answer|ananswer)"
+    r"|(very)?(bad|poor)|0|-1|false|no|n|否|rejected|wrong|fail|potential(lyuseful)?|partial|maybe"
+    r"|fair|ok(ay)?|neutral|unsure|unclear|useless|spam|offtopic|dialogue|notenglish|other"
+)
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)(\.0+|,00?)$")
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d\d?)$")
 
 
 def identifier(value: object) -> str | None:
-    """A cell as text to compare, or None if it is empty. The number 1.0 is "1"."""
-    if isinstance(value, float) and (value != value or value.is_integer()):
-        value = None if value != value else int(value)
-    return None if value is None else str(value).strip() or None
+    """A cell as text to compare, or None if it is missing. The number 1.0 is "1"."""
+    if is_missing(value):
+        return None
+    if isinstance(value, float | np.floating) and value.is_integer():
+        value = int(value)
+    return str(value).strip()
 
 
 def label_name(value: object) -> str | None:
-    """A cell's label, or None if it has none. The text "1.0", as pandas writes it, is "1" too."""
+    """A cell's label, or None if it has none. The texts "1.0" and "1,0" are "1" too."""
     name = identifier(value)
-    return name and re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", name))
+    if name is None:
+        return None
+    name = _WHOLE_NUMBER.sub(r"\1", unicodedata.normalize("NFKC", name))
+    return _DECIMAL_COMMA.sub(r"\1.\2", name)
 
 
 def distinct_labels(names: Sequence[str]) -> list[str]:
@@ -59,21 +63,50 @@ def label_ids(
     return np.array([index[name.casefold()] for name in names], np.int64)
 
 
-def positive_label(labels: Sequence[str], asked: str | None = None) -> str | None:
-    """The label that means "answers the question": `asked`, or else one that plainly does."""
-    spellings = {label.casefold(): label for label in labels}
-    if asked is not None:
-        if asked.casefold() not in spellings:
-            raise InputError(f"The positive label {asked!r} is not one of: {', '.join(labels)}.")
-        return spellings[asked.casefold()]
-    plain = [
-        label
-        for key, label in spellings.items()
-        if (key in POSITIVE_NAMES and not any(map(BETTER.search, spellings)))
-        or (key in POSITIVE_OF_TWO and all(map(_opposite(key), spellings.keys() - {key})))
-    ]
-    return plain[0] if len(plain) == 1 else None
+def spelled(name: str, labels: Sequence[str]) -> str | None:
+    """The label that `name` is, as `labels` spell it."""
+    wanted = {name.casefold(), str(label_name(name)).casefold()}
+    return next((label for label in labels if label.casefold() in wanted), None)
 
 
-def _opposite(name: str) -> Callable[[str], object]:
-    return re.compile(POSITIVE_OF_TWO[name]).fullmatch
+def positive_labels(labels: Sequence[str], asked: Asked = None) -> list[str]:
+    """The labels that mean "answers the question".
+
+    They are those `asked` for; or else the one that plainly does, if every other is plainly worse.
+    """
+    found = []
+    for name in [asked] if isinstance(asked, str) else asked or ():
+        label = spelled(name, labels)
+        if label is None:
+            raise InputError(f"The positive label {name!r} is not one of: {', '.join(labels)}.")
+        found.append(label)
+    if found:
+        return list(dict.fromkeys(found))
+    unbeaten = [label for label in labels if not WORSE.fullmatch(_key(label))]
+    is_plain = len(unbeaten) == 1 and POSITIVE.fullmatch(_key(unbeaten[0]))
+    return unbeaten if is_plain else []
+
+
+def positive_label(labels: Sequence[str], asked: Asked = None) -> str | None:
+    """The first of `positive_labels`, whose name they share once they are merged."""
+    return next(iter(positive_labels(labels, asked)), None)
+
+
+def looks_positive(labels: Sequence[str]) -> bool:
+    """Whether these are judgements of replies, and not classes such as sentiments."""
+    return bool(positive_labels(labels)) or any(PRAISE.fullmatch(_key(label)) for label in labels)
+
+
+def settled_positives(labels: Sequence[str], asked: Asked = None) -> list[str]:
+    """`positive_labels`; but where there seem to be some, and it cannot tell, the user is asked."""
+    found = positive_labels(labels, asked)
+    if not found and looks_positive(labels):
+        raise InputError(
+            f"Which of the labels {', '.join(labels):.500} mean that a reply answers the question? "
+            "Name each with --positive-label."
+        )
+    return found
+
+
+def _key(label: str) -> str:
+    return re.sub(r"[\s_.]|(?<=\w)-", "", label.casefold())

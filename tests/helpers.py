@@ -7,9 +7,10 @@ import numpy as np
 import torch
 
 from hf_qamatch import Matcher
-from hf_qamatch.data import Table
+from hf_qamatch.data.formats.blocks import Block
 from hf_qamatch.data.formats.reading import TableFile
 from hf_qamatch.data.formats.writing import write_blocks
+from hf_qamatch.data.reader import Reader, Source
 from hf_qamatch.training import Recipe
 from hf_qamatch.training.fit.starting_point import model_settings, new_config, new_model
 
@@ -111,4 +112,5 @@ def write_cells(cells, path):
 
 
 def table_of_rows(rows):
-    return Table({name: [row[name] for row in rows] for name in rows[0]})
+    cells = {name: [row[name] for row in rows] for name in rows[0]}
+    return Reader(Source(lambda: [Block(cells)])).whole()

@@ -3,7 +3,8 @@
 import logging
 
 from ..data.columns import Columns
-from ..data.loading import choose_split, load_splits
+from ..data.loading import choose_split, load_splits, open_splits
+from ..data.reader import Reader, Source
 from ..data.table import Table
 from ..models.errors import InputError
 from .options import DataOptions
@@ -16,12 +17,27 @@ def columns_of(data: DataOptions, label: str | None = None, order: str | None = 
 
 
 def splits_of(data: DataOptions, columns: Columns) -> dict[str, Table]:
-    return load_splits(data.source, columns, data.corpus, encoding=data.encoding, sheet=data.sheet)
+    return load_splits(
+        data.source,
+        columns,
+        data.corpus,
+        encoding=data.encoding,
+        sheet=data.sheet,
+        skip_bad_rows=data.skip_bad_rows,
+    )
+
+
+def source_of(data: DataOptions, columns: Columns, split: str | None) -> Source:
+    options = data.corpus, data.encoding, data.sheet, data.skip_bad_rows
+    return choose_split(open_splits(data.source, columns, *options), split)
 
 
 def table_of(data: DataOptions, columns: Columns, split: str | None) -> Table:
-    table = choose_split(splits_of(data, columns), split)
-    table.pairs  # noqa: B018  # Bad rows are reported before the wait for a model.
+    reader = Reader(source_of(data, columns, split))
+    table = reader.whole()
+    reader.tell_columns()
+    if not len(table):
+        raise InputError(f"{data.source} has a header, but no rows.")
     return table
 
 

@@ -1,6 +1,6 @@
 """corpora."""
 
-from ..data.corpora import CORPORA
+from ..data.corpora.builder import CORPORA
 from .printing import print_table
 
 

@@ -1,16 +1,19 @@
 """evaluate and compare."""
 
+import logging
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ..evaluation.report import Predictions, report
-from ..evaluation.runs import comparable, read_predictions
+from ..data.table import Table
+from ..evaluation.comparing import choose_scheme, comparable
+from ..evaluation.report import Report, report
+from ..evaluation.runs import Run, System, read_predictions
 from ..evaluation.significance import paired_bootstrap
 from ..evaluation.tables import METRIC_NAMES, confusion_rows
 from ..inference.tables import score_tables
-from ..labels import positive_label
+from ..labels import Asked
 from ..models.errors import InputError
 from .inputs import columns_of, table_of, tell_thread_order
 from .loading import matcher_of
@@ -25,6 +28,8 @@ from .options import (
     Threads,
 )
 from .printing import print_json, print_table
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -45,29 +50,33 @@ def evaluate(
     if predictions_file and model.name:
         raise InputError("Give either --model or --predictions.")
     tell_thread_order(threads, order_column)
-    named = positive_labels[-1] if positive_labels else None
     table = table_of(data, columns_of(data, label_column, order_column), split)
-    if not len(table):
-        raise InputError(f"{data.source} has a header, but no rows.")
     if predictions_file:
         run = read_predictions(predictions_file, table)
-        table, (predictions,) = comparable(table, [run], named)
     else:
-        table.labels  # noqa: B018  # A missing or unknown label is reported before any scoring.
-        matcher = matcher_of(model)
-        table.label_ids(matcher.labels)
-        positive = matcher.positive_label
-        if named:
-            positive = positive_label(matcher.labels, named)
-        probabilities = score_tables(matcher, [table], threads)
-        predictions = Predictions.from_probabilities(probabilities, matcher.labels, positive)
+        run = _run_of_model(model, table, threads, positive_labels)
+    table, (predictions,) = comparable(table, [run], positive_labels)
     (print_json if json else _print_metrics)(report(table, predictions))
 
 
-def _print_metrics(metrics: dict[str, Any]) -> None:
-    figures = [
-        (name, f"{metrics[key]:.4f}") for key, name in METRIC_NAMES.items() if key in metrics
-    ]
+def _run_of_model(model: ModelOptions, table: Table, threads: bool, asked: Asked) -> Run:
+    """Labels that are missing or do not fit the model are reported before any scoring."""
+    labelled = table.labelled()
+    matcher = matcher_of(model)
+    system = System(matcher.labels, matcher.positive_label)
+    choose_scheme(labelled, [system], asked)
+    # In a thread, the replies that have no label still tell about those that have.
+    scores = score_tables(matcher, [table if threads else labelled], threads)
+    if scores.reasons:
+        reason = next(iter(scores.reasons.values()))
+        logger.warning("The model cannot read some questions. For the first: %s", reason)
+    probabilities = scores.probabilities[table.has_label] if threads else scores.probabilities
+    return Run.from_probabilities(probabilities, system)
+
+
+def _print_metrics(metrics: Report) -> None:
+    values = dict(metrics)
+    figures = [(name, f"{values[key]:.4f}") for key, name in METRIC_NAMES.items() if key in values]
     print_table([("Pairs", metrics["pairs"]), *figures])
     print()
     print_table(confusion_rows(metrics))
@@ -83,10 +92,9 @@ def compare(
     positive_labels: PositiveLabels = None,
     json: Json = False,
 ) -> None:
-    named = positive_labels[-1] if positive_labels else None
     table = table_of(data, columns_of(data, label_column), split)
     runs = [read_predictions(path, table) for path in (first_file, second_file)]
-    table, (first, second) = comparable(table, runs, named)
+    table, (first, second) = comparable(table, runs, positive_labels)
     differences = paired_bootstrap(table, first, second)
     if json:
         print_json(differences)

@@ -1,27 +1,28 @@
 """predict."""
 
 import gc
+import logging
 import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from tqdm import tqdm
 from typer import Option
 
-from ..data.formats.blocks import Block
-from ..data.formats.reading import TableFile
 from ..data.formats.writing import check_destination
-from ..data.loading import is_users_file
+from ..data.reader import PAIR_COLUMNS, THREAD_COLUMNS, Reader
 from ..data.table import Table
-from ..inference.tables import as_tables, score_tables, write_predictions
+from ..inference.tables import score_tables, write_predictions
 from ..models.errors import InputError
-from .inputs import columns_of, table_of, tell_thread_order
+from .inputs import columns_of, source_of, tell_thread_order
 from .loading import matcher_of
 from .options import DataOptions, ModelOptions, OrderColumn, Split, Threads
+
+logger = logging.getLogger(__name__)
 
 
 def predict(
@@ -38,16 +39,10 @@ def predict(
 ) -> None:
     _check_output(Path(data.source), output)
     tell_thread_order(threads, order_column)
-    columns, source = columns_of(data, order=order_column), Path(data.source)
-    blocks: Any
-    if is_users_file(source) and data.corpus is None and split in (None, "train"):
-        file = TableFile(source, columns, data.encoding, data.sheet)
-        blocks, tables = file.blocks, as_tables(file.blocks(), columns)
-    else:
-        file, table = None, table_of(data, columns, split)
-        blocks, tables = lambda: [Block(table.cells)], iter([table])
-    first = next(tables)
-    first.pairs  # noqa: B018  # A wrong column is reported before the wait for a model.
+    source = source_of(data, columns_of(data, order=order_column), split)
+    reader = Reader(source, THREAD_COLUMNS if threads else PAIR_COLUMNS)
+    tables = reader.tables()
+    tables = chain([next(tables)], tables)  # A wrong column is reported before the model loads.
 
     share, group = (0, 1), None
     if launched:
@@ -56,29 +51,41 @@ def predict(
         group = processes()
         share = group.process_index, group.num_processes
         model = replace(model, device=str(group.device) if model.backend == "torch" else "cpu")
+    is_first = share[0] == 0
+    if is_first:
+        reader.tell_columns()
     matcher = matcher_of(model)
     gc.freeze()  # The libraries' objects would make every full collection a long pause.
-    with tqdm(desc="Scoring", unit=" pairs", disable=share[0] > 0) as bar:
+    with tqdm(desc="Scoring", unit=" pairs", disable=not is_first) as bar:
 
         def counted() -> Iterator[Table]:
-            """The total is estimated from how much of the file the pairs so far took."""
+            """The total is estimated from how much of the source the pairs so far took."""
             pairs = 0
-            for each in chain([first], tables):
-                pairs += len(each)
-                read = min(1, file.bytes_read / source.stat().st_size) if file else 1
-                bar.total = round(pairs / read)
-                yield each
+            for table in tables:
+                pairs += len(table)
+                bar.total = round(pairs / source.share_read(pairs))
+                yield table
             bar.total = pairs
 
-        probabilities = score_tables(matcher, counted(), threads, share, bar.update)
+        scores = score_tables(matcher, counted(), threads, share, bar.update)
     if group is not None:
         from ..processes import end_processes, summed
 
-        probabilities = summed(probabilities)
+        scores = replace(scores, probabilities=summed(scores.probabilities))
         end_processes()
-    if share[0] == 0:
-        write_predictions(blocks, columns, matcher, probabilities, output)
-        print(f"Wrote {len(probabilities):,} scored pairs to {output}.", file=sys.stderr)
+    if not is_first:
+        return
+    write_predictions(reader, matcher, scores, output)
+    unscored = len(scores.reasons)
+    print(
+        f"Wrote {len(scores.probabilities) - unscored:,} scored pairs to {output}.", file=sys.stderr
+    )
+    if unscored:
+        logger.warning(
+            "Pairs with no score, as the model cannot read their question: %s. The reason column "
+            "says why, and --any-language skips the check.",
+            f"{unscored:,}",
+        )
 
 
 def _check_output(source: Path, output: Path) -> None:

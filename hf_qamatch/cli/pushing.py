@@ -24,7 +24,7 @@ def push(
     if corpus is None:
         tell_pushed(push_model(folder, repo, public, anyway=push_anyway))
     else:
-        from ..data.corpora import load_corpus
+        from ..data.corpora.builder import load_corpus
 
         tell_pushed(push_dataset(load_corpus(corpus, folder), repo, public))
 

@@ -1,4 +1,4 @@
-"""Corpora and users' files, as one table of pairs."""
+"""Corpora and users' files, as tables of one schema."""
 
 from typing import TYPE_CHECKING
 
@@ -6,19 +6,21 @@ from .._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .columns import Columns
-    from .corpora import CORPORA, load_corpus
+    from .corpora.builder import CORPORA, load_corpus
     from .corpora.parquet import write_parquet_repo
     from .loading import load_splits
+    from .schema import Row
     from .table import Table
 
-__all__ = ["CORPORA", "Columns", "Table", "load_corpus", "load_splits", "write_parquet_repo"]
+__all__ = ["CORPORA", "Columns", "Row", "Table", "load_corpus", "load_splits", "write_parquet_repo"]
 __getattr__ = lazy_exports(
     __name__,
     {
-        ".corpora": ["CORPORA", "load_corpus"],
+        ".corpora.builder": ["CORPORA", "load_corpus"],
         ".corpora.parquet": ["write_parquet_repo"],
         ".loading": ["load_splits"],
         ".columns": ["Columns"],
+        ".schema": ["Row"],
         ".table": ["Table"],
     },
 )

@@ -1,4 +1,4 @@
-"""Which column of a user's table holds what."""
+"""The names that the columns of a user's table go by."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -22,6 +22,11 @@ USUAL_NAMES = {
     "question_id": ("question_id", "thread_id"),
     "question_author": ("question_author", "asker"),
     "answer_author": ("answer_author", "reply_author", "comment_author", "author"),
+    "answer_id": ("answer_id",),
+    "title": ("title", "subject"),
+    "url": ("url", "link"),
+    "parent_id": ("parent_id", "reply_to"),
+    "accepted": ("accepted", "is_accepted"),
 }
 
 
@@ -42,14 +47,19 @@ class Columns:
         return all(not found.isdisjoint(map(plain_name, side)) for side in sides)
 
 
-def find_column(names: Collection[str], role: str, named: str | None = None) -> str | None:
-    """The column called `named`, or else by a usual name for `role`, in any case."""
-    for wanted in [named] if named is not None else USUAL_NAMES.get(role, [role]):
-        if wanted in names:
-            return wanted
-        found = [name for name in names if plain_name(name) == plain_name(wanted)]
+def columns_called(names: Collection[str], wanted: Sequence[str]) -> list[str]:
+    """Every column that has one of the wanted names, in the order of those."""
+    return [name for each in wanted for name in names if plain_name(name) == plain_name(each)]
+
+
+def find_column(names: Collection[str], *wanted: str) -> str | None:
+    """The column with the first of the wanted names that there is, however it is spelled."""
+    for each in wanted:
+        if each in names:
+            return each
+        found = columns_called(names, [each])
         if len(found) > 1:
-            raise InputError(f"The columns {found} could each be the {role}: rename one.")
+            raise InputError(f"The columns {found} could each be the {each}: rename one.")
         if found:
             return found[0]
     return None
@@ -58,3 +68,10 @@ def find_column(names: Collection[str], role: str, named: str | None = None) -> 
 def plain_name(name: str) -> str:
     """A column's name as it is compared: case, spaces and underscores do not matter."""
     return re.sub(r"[\s_\ufeff-]", "", name).casefold()
+
+
+def lacking_column(header: Sequence[str], role: str, name: str | None = None) -> InputError:
+    return InputError(
+        f"There is no {name or role!r} column among {list(header)!r:.500}. "
+        f"The table needs a header; name the {role}'s column with --{role}-column."
+    )

@@ -1,32 +1,38 @@
 """From what a command's DATA names to tables."""
 
 import os
-import re
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from ..models.errors import InputError
 from .columns import Columns
+from .corpora import recognise_corpus
+from .formats.bad_rows import BadRows
+from .formats.blocks import Block
 from .formats.reading import FORMATS, TableFile
+from .objects import dataset_blocks, frame_blocks
+from .reader import Reader, Source
+from .repositories import load_repository
 from .sources import Location, file_format
 from .table import Table
 
-HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-CORPUS_TABLE = re.compile(r"snli_|WikiQA-", re.I)  # Corpus files that end as users' tables do.
+Split = TypeVar("Split")
+
 SPLIT_NAMES = {"dev": "validation", "unlabeled": "unlabelled"} | {
     name: name for name in ("train", "validation", "test", "unlabelled")
 }
 
 
 def load_splits(
-    data: Any,
+    data: object,
     columns: Columns | None = None,
     corpus: str | None = None,
     *,
     encoding: str | None = None,
     sheet: str | None = None,
+    skip_bad_rows: bool = False,
 ) -> dict[str, Table]:
     """Read a user's file or folder of splits, a corpus, or a dataset repository, by split.
 
@@ -34,34 +40,73 @@ def load_splits(
     table is the split "train". A corpus is recognised by its files' names unless `corpus` names it.
     """
     columns = columns or Columns()
-    if not isinstance(data, str | os.PathLike):
-        return _tables(data if isinstance(data, Mapping) else {"train": data}, columns)
-    path = Path(data)
-    if corpus is None and not is_users_file(path):
-        # Importing datasets takes a second that a user's file does not need to wait for.
-        from .corpora import recognise_corpus
-
-        corpus = recognise_corpus(data)
-    is_table = file_format(path) in FORMATS and not path.is_dir()
-    if corpus is not None:
-        from .corpora import load_corpus
-
-        options = {"columns": columns} if is_table and corpus == "taobao" else {}
-        splits = load_corpus(corpus, data, **options)  # type: ignore[arg-type]
-        return _tables(splits, Columns() if options else columns)
-    if files := {"train": path} if is_table else _split_files(path):
-        return {
-            name: Table.from_block(TableFile(file, columns, encoding, sheet).whole(), columns)
-            for name, file in files.items()
+    splits: Mapping[str, Source | Table]
+    if isinstance(data, str | os.PathLike):
+        splits = open_splits(data, columns, corpus, encoding, sheet, skip_bad_rows)
+    else:
+        given = data if isinstance(data, Mapping) else {"train": data}
+        splits = {
+            str(name): split if isinstance(split, Table) else _source(split, columns, skip_bad_rows)
+            for name, split in given.items()
         }
-    return _tables(_load_repository(data), columns)
+
+    tables, told = {}, set()
+    for name, split in splits.items():
+        if isinstance(split, Table):
+            tables[name] = split
+            continue
+        reader = Reader(split)
+        try:
+            tables[name] = reader.whole()
+        except InputError as error:
+            if len(splits) == 1:
+                raise
+            raise InputError(f"The {name} split: {error}") from None
+        if str(reader.layout) not in told:
+            reader.tell_columns(name if told else None)
+            told.add(str(reader.layout))
+    return tables
 
 
-def is_users_file(path: Path) -> bool:
-    return file_format(path) in FORMATS and not path.is_dir() and not CORPUS_TABLE.match(path.name)
+def open_splits(
+    data: Location,
+    columns: Columns,
+    corpus: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    skip_bad_rows: bool = False,
+) -> dict[str, Source]:
+    """The splits that a path or a Hub id names. Users' files are not read yet."""
+
+    def of_files(paths: Sequence[Path]) -> Source:
+        files = [TableFile(path, columns, encoding, sheet, skip_bad_rows) for path in paths]
+        if len(files) == 1:
+            return Source.of_file(files[0])
+        return Source(partial(_blocks, files), columns, BadRows(skip_bad_rows))
+
+    path = Path(data)
+    is_table = file_format(path) in FORMATS and not path.is_dir()
+    corpus = corpus or recognise_corpus(data)
+    if corpus is not None:
+        from .corpora.builder import corpus_class, load_corpus
+
+        if corpus_class(corpus).takes_columns(data):
+            splits, columns = load_corpus(corpus, data, columns=columns), Columns()
+        else:
+            splits = load_corpus(corpus, data)
+        return {str(name): _source(split, columns, skip_bad_rows) for name, split in splits.items()}
+    files = {"train": path} if is_table else _split_files(path)
+    if files:
+        return {name: of_files([file]) for name, file in files.items()}
+    return {
+        str(name): of_files(split)
+        if type(split) is list
+        else _source(split, columns, skip_bad_rows)
+        for name, split in load_repository(data).items()
+    }
 
 
-def choose_split(splits: dict[str, Table], name: str | None) -> Table:
+def choose_split(splits: Mapping[str, Split], name: str | None) -> Split:
     """The split called `name`; by default the only one, or else "test"."""
     if name is None and len(splits) == 1:
         return next(iter(splits.values()))
@@ -71,18 +116,25 @@ def choose_split(splits: dict[str, Table], name: str | None) -> Table:
     return splits[wanted]
 
 
-def _tables(splits: Any, columns: Columns) -> dict[str, Table]:
-    tables = {}
-    for name, split in splits.items():
-        if isinstance(split, Table):
-            tables[str(name)] = split
-        elif hasattr(split, "features"):
-            tables[str(name)] = Table.from_dataset(split, columns)
-        elif hasattr(split, "notna"):
-            tables[str(name)] = Table.from_frame(split, columns)
-        else:
-            raise TypeError(f"Give a path, a Dataset or a DataFrame, not {type(split).__name__}.")
-    return tables
+def _source(split: object, columns: Columns, skip_bad_rows: bool) -> Source:
+    if hasattr(split, "notna") and hasattr(split, "columns"):
+        return Source(partial(frame_blocks, split), columns, BadRows(skip_bad_rows))
+    if hasattr(split, "features") and hasattr(split, "num_rows"):
+        return Source(
+            partial(dataset_blocks, split), columns, BadRows(skip_bad_rows), rows=split.num_rows
+        )
+    raise TypeError(f"Give a path, a Dataset or a DataFrame, not {type(split).__name__}.")
+
+
+def _blocks(files: Sequence[TableFile]) -> Iterator[Block]:
+    """The files of one split, one after another, in the first one's order of columns."""
+    header: list[str] = []
+    for file in files:
+        for block in file.blocks():
+            header = header or list(block.cells)
+            if set(block.cells) != set(header):
+                raise InputError(f"{file.file.name} has other columns than {files[0].file.name}.")
+            yield Block({name: block.cells[name] for name in header}, block.lines)
 
 
 def _split_files(folder: Path) -> dict[str, Path]:
@@ -92,29 +144,7 @@ def _split_files(folder: Path) -> dict[str, Path]:
         name = file.name.lower().removesuffix(".gz").removesuffix(file_format(file))
         if name not in SPLIT_NAMES or file_format(file) not in FORMATS:
             continue
-        if (other := files.setdefault(SPLIT_NAMES[name], file)) != file:
+        other = files.setdefault(SPLIT_NAMES[name], file)
+        if other != file:
             raise InputError(f"{other.name} and {file.name} are the same split: keep one.")
     return files
-
-
-def _load_repository(data: Location) -> Any:
-    from datasets import load_dataset
-    from datasets.exceptions import DatasetsError
-
-    path = Path(data)
-    try:
-        # Only Parquet says what its types are; `load_dataset` would guess those of a CSV.
-        if path.is_dir() and any(path.rglob("*.parquet")):
-            with tempfile.TemporaryDirectory() as cache:  # The usual cache can miss an edit.
-                return load_dataset(str(path), cache_dir=cache, keep_in_memory=True)
-        if HUB_ID.fullmatch(str(data)) and not path.parent.exists():
-            return load_dataset(str(data))
-    except DatasetsError as error:
-        raise InputError(f"Could not load {data}: {error.__cause__ or error}") from error
-    if path.is_file():
-        raise InputError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
-    problem = f"{data} holds no corpus, and no table named train, dev or test"
-    raise FileNotFoundError(
-        f"{problem if path.exists() else f'There is no file or folder {data}'}. "
-        "`qamatch corpora` says where to get each corpus."
-    )

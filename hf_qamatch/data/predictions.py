@@ -1,27 +1,32 @@
 """The columns that `qamatch predict` adds to a table."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ..evaluation.report import Predictions
 from .columns import plain_name
 from .formats.blocks import Cells
 
 PREFIX = "qamatch_"
+_OURS = re.compile(rf"(?:{PREFIX})*(predicted_label|score|reason|probability_.+)", re.DOTALL)
 
 
-def prediction_columns(predictions: Predictions, probabilities: NDArray[Any]) -> Cells:
-    added: Cells = {
-        "predicted_label": [predictions.labels[i] for i in predictions.predicted.tolist()]
-    }
+def prediction_columns(
+    probabilities: NDArray[np.floating],  # [rows, labels]; NaN for a row that was not scored
+    labels: Sequence[str],
+    positive_label: str | None,
+) -> Cells:
+    added: Cells = {"predicted_label": [labels[i] for i in probabilities.argmax(axis=1).tolist()]}
     columns = probabilities.astype(float).round(8).T.tolist()  # Further digits are rounding noise.
-    if predictions.positive_label is not None:
-        added["score"] = columns[predictions.labels.index(predictions.positive_label)]
-    for label, values in zip(predictions.labels, columns, strict=True):
+    if positive_label is not None:
+        added["score"] = columns[labels.index(positive_label)]
+    for label, values in zip(labels, columns, strict=True):
         added[f"probability_{label}"] = values
+    for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist():
+        for column in added.values():
+            column[row] = None
     return added
 
 
@@ -40,3 +45,15 @@ def latest_column(names: Iterable[str], name: str) -> str | None:
     pattern = f"({plain_name(PREFIX)})*{re.escape(plain_name(name))}"
     ours = [column for column in names if re.fullmatch(pattern, plain_name(column))]
     return max(ours, key=lambda column: len(plain_name(column)), default=None)
+
+
+def added_columns(names: Sequence[str]) -> dict[str, str]:
+    """Each column that the latest prediction added, by its name without prefixes.
+
+    They are the last ones, from `predicted_label` on.
+    """
+    first = latest_column(names, "predicted_label")
+    if first is None:
+        return {}
+    found = (_OURS.fullmatch(name) for name in names[names.index(first) :])
+    return {match[1]: match[0] for match in found if match} | {"predicted_label": first}

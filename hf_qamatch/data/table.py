@@ -1,30 +1,31 @@
-"""The table of pairs that training, prediction and evaluation read."""
+"""The table of threads that training, prediction and evaluation read."""
 
-import re
+import json
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from math import isfinite
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..labels import identifier, label_ids, label_name
-from ..models.batching import Ints, owners
-from ..models.encoding import check_text, is_plain_text
+from ..files import replacing
+from ..labels import label_ids
+from ..models.batching import Ints
 from ..models.errors import InputError
-from .columns import Columns, find_column
-from .formats.blocks import Block, Cells, Uncomputed
-from .nesting import replies_column, unfold
+from ..models.threads import Threads
+from .checking import Check, Values
+from .columns import Columns, lacking_column
+from .schema import COLUMNS, Row, arrow_schema
+from .times import Times
 
-_LIST_AS_TEXT = re.compile(r"""\[(["'{].*["'}])?\]""", re.DOTALL)
+if TYPE_CHECKING:
+    import pyarrow
 
-
-def join_question(parts: Iterable[str]) -> str:
-    """A question from its title and body."""
-    return "\n".join(part for part in parts if part)
+Mask = NDArray[np.bool_]
+BATCH_ROWS = 16_384
 
 
 def normalise(text: str) -> str:
@@ -32,135 +33,211 @@ def normalise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def row_place(row: int, line: int | None) -> str:
+    """A row as a message names it, after the word "row"."""
+    return f"{row} (line {line})" if line else str(row)
+
+
 @dataclass(frozen=True)
-class Table:
-    """One row for each pair, and checked views of the rows."""
+class Origin:
+    """What a table's source says besides its rows."""
 
-    cells: Cells
-    columns: Columns = field(default_factory=Columns)
     classes: Sequence[str] | None = None  # the labels in order, where the source lists them
-    numbers: Sequence[int] | None = None  # each pair's row in the source, counted from 1
-    lines: Sequence[int] | None = None  # and the line of the file on which that row starts
+    named: Columns = field(default_factory=Columns)  # the columns that the user named
+    header: Sequence[str] = ()
+    has_labels: bool = False  # whether it has a column for them, however empty
+    hides_labels: bool = False  # It has none, but another column looks like one.
+    has_ids: bool = False  # whether it has question ids of its own
+    numbered: bool = False  # Its rows are threads, and their numbers stand in for ids.
+
+
+class Table:
+    """Checked rows in the schema of `schema.Row`.
+
+    `arrow` is how they are kept, joined and stored. A table that was just read from Python's
+    lists is converted on first need, so that scoring a file does not wait for Arrow to load.
+    """
+
+    def __init__(self, data: "pyarrow.Table | Values", origin: Origin | None = None) -> None:
+        """From checked data. `of` and `from_rows` do the checking."""
+        self._data, self.origin = data, origin or Origin()
 
     @classmethod
-    def from_block(
-        cls, block: Block, columns: Columns | None = None, first_row: int = 1
-    ) -> "Table":
-        """From rows that are pairs, or that are questions with a list of replies."""
-        cells, columns = block.cells, columns or Columns()
-        cells = cells | {
-            name: [None if i is None or i < 0 else names[i] for i in cells[name]]
-            for name, names in block.classes.items()
-        }
-        rows = np.arange(len(next(iter(cells.values()), ())))
-        if (name := replies_column(cells, columns)) is not None:
-            cells, counts = unfold(cells, name, columns, first_row)
-            rows, columns = owners(np.array(counts, np.int64)), replace(columns, answer=name)
-        lines = block.lines and np.array(block.lines)[rows].tolist()
-        classes = block.classes.get(find_column(cells, "label", columns.label) or "")
-        return cls(cells, columns, classes, (rows + first_row).tolist(), lines)
+    def of(cls, **columns: Sequence[object]) -> "Table":
+        """From lists that are named after the schema's columns."""
+        sizes = {len(values) for values in columns.values()}
+        if len(sizes) != 1 or not {"question", "answer"} <= columns.keys():
+            raise TypeError("A table needs a question and an answer column, and equal lengths.")
+        given = {name for name, values in columns.items() if any(v is not None for v in values)}
+        if "row" not in given:
+            columns["row"] = range(1, sizes.pop() + 1)
+        check = Check(cls(columns).place, Times(lambda: columns["time"]))
+        values = check.columns(columns)
+        if check.problems:
+            raise InputError(check.problems[min(check.problems)])
+        has_labels, has_ids = "label" in given, "question_id" in given
+        return cls(values, Origin(header=sorted(given), has_labels=has_labels, has_ids=has_ids))
 
     @classmethod
-    def from_dataset(cls, dataset: Any, columns: Columns | None = None) -> "Table":
-        """From a `datasets.Dataset`, with each `ClassLabel` turned into its name."""
-        classes = {n: f.names for n, f in dataset.features.items() if hasattr(f, "names")}
-        return cls.from_block(Block(dataset.to_dict(), classes=classes), columns)
+    def from_rows(cls, rows: Iterable[Row]) -> "Table":
+        listed = list(rows)
+        return cls.of(**{name: [getattr(row, name) for row in listed] for name in COLUMNS})
 
     @classmethod
-    def from_frame(cls, frame: Any, columns: Columns | None = None) -> "Table":
-        """From a pandas `DataFrame`."""
-        values = frame.astype(object).where(frame.notna(), None)
-        cells = {
-            str(name): [v.tolist() if isinstance(v, np.ndarray) else v for v in column]
-            for name, column in values.items()
-        }
-        return cls.from_block(Block(cells), columns)
+    def joined(cls, tables: Iterable["Table"]) -> "Table":
+        """The rows of all, with the last one's origin. Each is converted as it arrives."""
+        remaining = iter(tables)
+        last = next(remaining, cls({name: [] for name in COLUMNS}))
+        earlier = []
+        for table in remaining:
+            earlier.append(last.arrow)
+            last = table
+        if not earlier:
+            return last
+        import pyarrow
+
+        return cls(pyarrow.concat_tables([*earlier, last.arrow]), last.origin)
+
+    @classmethod
+    def open(cls, path: Path) -> "Table":
+        """What `write` wrote, mapped into memory and not read."""
+        import pyarrow
+
+        data = pyarrow.ipc.open_file(pyarrow.memory_map(str(path))).read_all()
+        classes = json.loads(data.schema.metadata[b"classes"])
+        return cls(data.replace_schema_metadata(), Origin(classes))
+
+    def write(self, path: Path) -> None:
+        import pyarrow
+
+        schema = arrow_schema().with_metadata({"classes": json.dumps(self.classes)})
+        with replacing(path) as partial, pyarrow.ipc.new_file(str(partial), schema) as writer:
+            writer.write_table(self.arrow)
+
+    @property
+    def arrow(self) -> "pyarrow.Table":
+        if isinstance(self._data, dict):
+            import pyarrow
+
+            schema = arrow_schema()
+            arrays = [
+                pyarrow.array(self._data[name], kind)
+                if name in self._data
+                else pyarrow.nulls(len(self), kind)
+                for name, kind in zip(schema.names, schema.types, strict=True)
+            ]
+            self._data = pyarrow.table(arrays, schema=schema)
+        return self._data
 
     def __len__(self) -> int:
-        return len(next(iter(self.cells.values()), ()))
+        return len(self._data["question"])
 
-    def select(self, rows: Ints) -> "Table":
-        chosen = rows.tolist()
-        return replace(
-            self,
-            cells={name: [values[row] for row in chosen] for name, values in self.cells.items()},
-            numbers=[self.number(row) for row in chosen],
-            lines=self.lines and [self.lines[row] for row in chosen],
-        )
+    @overload
+    def column(self, name: Literal["time"]) -> list[float | None]: ...
+    @overload
+    def column(self, name: Literal["row"]) -> list[int]: ...
+    @overload
+    def column(self, name: Literal["line"]) -> list[int | None]: ...
+    @overload
+    def column(self, name: Literal["accepted", "in_thread"]) -> list[bool | None]: ...
+    @overload
+    def column(self, name: Literal["other_replies"]) -> list[list[str] | None]: ...
+    @overload
+    def column(self, name: str) -> list[str | None]: ...
+    def column(self, name: str) -> Sequence[object]:
+        """A column as a list, in which a text that many rows have is one object."""
+        if isinstance(self._data, dict):
+            return list(self._data.get(name) or [None] * len(self))
+        column = self.arrow[name]
+        if column.null_count == len(column):
+            return [None] * len(column)
+        if name == "answer" or column.type != arrow_schema().field("answer").type:
+            return column.to_pylist()
+        encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
+        distinct = encoded.dictionary.to_pylist()
+        return [distinct[index] for index in encoded.indices.to_numpy().tolist()]
 
-    def number(self, row: int) -> int:
-        return self.numbers[row] if self.numbers else row + 1
+    def replaced(self, **columns: Sequence[object]) -> "Table":
+        """A copy with other values in some columns. They are not checked."""
+        if isinstance(self._data, dict):
+            return Table(self._data | columns, self.origin)
+        import pyarrow
+
+        data = self.arrow
+        for name, values in columns.items():
+            kind = data.schema.field(name)
+            data = data.set_column(COLUMNS.index(name), kind, pyarrow.array(values, kind.type))
+        return Table(data, self.origin)
+
+    def select(self, rows: Ints | Mask) -> "Table":
+        """Some rows, by their indices or by a mask."""
+        is_mask = rows.dtype == bool
+        if is_mask and rows.all():
+            return Table(self._data, self.origin)
+        if not isinstance(self._data, dict):
+            return Table(self.arrow.filter(rows) if is_mask else self.arrow.take(rows), self.origin)
+        chosen = (np.flatnonzero(rows) if is_mask else rows).tolist()
+        data = {name: [values[row] for row in chosen] for name, values in self._data.items()}
+        return Table(data, self.origin)
+
+    def batches(self, size: int = BATCH_ROWS) -> Iterator["Table"]:
+        """The rows a few thousand at a time, for work that need not hold all their texts."""
+        for start in range(0, len(self), size):
+            if isinstance(self._data, dict):
+                data = {name: v[start : start + size] for name, v in self._data.items()}
+                yield Table(data, self.origin)
+            else:
+                yield Table(self.arrow.slice(start, size), self.origin)
 
     def place(self, row: int) -> str:
         """A row as a message names it, after the word "row"."""
-        return f"{self.number(row)}" + (f" (line {self.lines[row]})" if self.lines else "")
+        if isinstance(self._data, dict):
+            lines = self._data.get("line")
+            return row_place(self._data["row"][row], lines[row] if lines else None)
+        return row_place(self.arrow["row"][row].as_py(), self.arrow["line"][row].as_py())
 
-    def find(self, role: str, named: str | None = None) -> str | None:
-        return find_column(self.cells, role, named)
-
-    def optional(self, role: str) -> list[Any] | None:
-        name = self.find(role)
-        return None if name is None else self.cells[name]
-
-    def required(self, role: str, named: str | None) -> list[Any]:
-        name = self.find(role, named) or (role == "answer" and not named and self.find("replies"))
-        if not name:
-            raise InputError(
-                f"There is no {named or role!r} column among {list(self.cells)!r:.500}. "
-                f"The table needs a header; name the {role}'s column with --{role}-column."
-            )
-        return self.cells[name]
-
-    def identifiers(self, role: str) -> list[str | None]:
-        """An optional column of ids or authors, with None wherever there is none."""
-        values = self.optional(role)
-        return [None] * len(self) if values is None else list(map(identifier, values))
+    @property
+    def classes(self) -> Sequence[str] | None:
+        return self.origin.classes
 
     @cached_property
     def questions(self) -> list[str]:
-        names: Sequence[str | None] = self.columns.question or [None]
-        parts = [self.required("question", name) for name in names]
-        if len(parts) == 1:
-            questions = self._texts(parts[0], "question")
-        else:  # A question may lack its title or its body.
-            filled = (["" if text is None else text for text in part] for part in parts)
-            texts = [self._texts(part, "question") for part in filled]
-            questions = [join_question(row) for row in zip(*texts, strict=True)]
-        if "" in questions:
-            raise InputError(
-                f"Row {self.place(questions.index(''))} has no question. Every row needs its own: "
-                "if cells are merged, unmerge them and fill the questions down."
-            )
-        return questions
+        return [text or "" for text in self.column("question")]
 
     @cached_property
     def answers(self) -> list[str]:
-        answers = self._texts(self.required("answer", self.columns.answer), "answer")
-        if self.columns.answer is None and answers.count("") > max(2, len(answers) / 2):
-            raise InputError(
-                f"The column {self.find('answer')!r} is mostly blank. Name the one that holds the "
-                "answers with --answer-column."
-            )
-        if answers and all(map(_LIST_AS_TEXT.fullmatch, answers)):
-            raise InputError(
-                "The answers are lists that were saved as text. Give each reply a row of its own, "
-                "or save the table as JSON Lines or Parquet."
-            )
-        return answers
+        """A missing one is empty."""
+        return [text or "" for text in self.column("answer")]
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
         return list(zip(self.questions, self.answers, strict=True))
 
+    @property
+    def has_reply(self) -> Mask:
+        answers = (text for batch in self.batches() for text in batch.answers)
+        return np.array([bool(text.strip()) for text in answers], bool)
+
+    @property
+    def has_label(self) -> Mask:
+        return np.array([label is not None for label in self.column("label")], bool)
+
+    def labelled(self) -> "Table":
+        """The rows that have a label, of which there must be some."""
+        if not self.origin.has_labels:
+            raise lacking_column(self.origin.header, "label")
+        has_label = self.has_label
+        if len(self) and not has_label.any():
+            raise InputError("No row has a label. Is --label-column right?")
+        return self.select(has_label)
+
     @cached_property
     def labels(self) -> list[str]:
         """Every row's label, by name."""
-        names = []
-        for row, value in enumerate(self.required("label", self.columns.label)):
-            if (name := label_name(value)) is None:
-                raise InputError(f"Row {self.place(row)} has no label.")
-            names.append(name)
-        return names
+        labels = self.column("label")
+        if None in labels:
+            raise InputError(f"Row {self.place(labels.index(None))} has no label.")
+        return [str(label) for label in labels]
 
     def label_ids(self, labels: Sequence[str]) -> Ints:
         """[rows]: each row's label, as its index among `labels`."""
@@ -169,9 +246,11 @@ class Table:
     @cached_property
     def question_keys(self) -> list[object]:
         """What identifies each row's question: its id, or else its normalised text in a tuple."""
-        normalised = {text: normalise(text) for text in set(self.questions)}
-        ids = self.identifiers("question_id")
-        return [key or (normalised[text],) for key, text in zip(ids, self.questions, strict=True)]
+        ids = self.column("question_id")
+        if None not in ids:
+            return list(ids)
+        keys = {text: (normalise(text),) for text in set(self.questions)}
+        return [key or keys[text] for key, text in zip(ids, self.questions, strict=True)]
 
     @cached_property
     def groups(self) -> Ints:
@@ -179,57 +258,20 @@ class Table:
         numbers: dict[object, int] = {}
         return np.array([numbers.setdefault(k, len(numbers)) for k in self.question_keys], np.int64)
 
-    @cached_property
-    def thread_ids(self) -> list[str | None]:
-        """Each row's thread. None of them is None."""
-        if self.find("question_id") is None:
-            raise InputError(
-                f"--threads needs a question_id column, and there is none among "
-                f"{list(self.cells)!r:.500}."
-            )
-        if None in (ids := self.identifiers("question_id")):
-            raise InputError(f"Row {self.place(ids.index(None))} has no question_id.")
-        return ids
-
-    @cached_property
-    def posted(self) -> list[float]:
-        """Numbers that sort a thread's replies into posting order; equal ones keep row order."""
-        if self.columns.order is None:
-            return [0.0] * len(self)
-        moments = []
-        for row, value in enumerate(self.required("order", self.columns.order)):
-            if (moment := _moment(value)) is None:
-                raise InputError(
-                    f"Row {self.place(row)} has {value!r:.40} for its order, which is neither a "
-                    "number nor a time such as 2026-12-31 23:59."
-                )
-            moments.append(moment)
-        return moments
-
-    def _texts(self, values: list[Any], role: str) -> list[str]:
-        texts = list(values)
-        for row, value in enumerate(texts):
-            if is_plain_text(value):
-                continue
-            if isinstance(value, Uncomputed):
-                raise InputError(
-                    f"The {role} in row {self.place(row)} is a formula with no saved result. Open "
-                    "the workbook in a spreadsheet, and save it again."
-                )
-            # A workbook stores a reply such as 42 or 10:30 as a number or a time.
-            if isinstance(value, int | float | date | time | timedelta) and value == value:
-                texts[row] = str(value).removesuffix(" 00:00:00")
-            else:
-                check_text(value, f"The {role} in row {self.place(row)}")
-        return texts
-
-
-def _moment(value: Any) -> float | None:
-    try:
-        return number if isfinite(number := float(value)) else None
-    except (TypeError, ValueError):
-        try:
-            moment = datetime.fromisoformat(str(value).strip())
-        except ValueError:
+    def threads(self, rows: Ints | None = None) -> Threads | None:
+        """The threads among all rows or some, taking row order as posting order."""
+        if self._thread_columns is None:
             return None
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if rows is None:
+            return Threads.of(*self._thread_columns)
+        chosen = rows.tolist()
+        return Threads.of(*([values[row] for row in chosen] for values in self._thread_columns))
+
+    @cached_property
+    def _thread_columns(self) -> list[list[str | None]] | None:
+        in_thread = self.column("in_thread")
+        if not any(in_thread):
+            return None
+        ids = zip(self.column("question_id"), in_thread, strict=True)
+        threads = [key if is_member else None for key, is_member in ids]
+        return [threads, self.column("question_author"), self.column("answer_author")]

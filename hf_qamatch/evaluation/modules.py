@@ -1,19 +1,19 @@
 """The metrics as `evaluate` modules. They are used directly, so they need no Hub."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import evaluate
+import numpy as np
 from datasets import Features, Value
 
 from ..labels import distinct_labels, label_ids
 from ..models.errors import InputError
-from .classification import classification_metrics
-from .ranking import ranking_metrics
+from .classification import ClassificationMetrics, classification_metrics
+from .ranking import RankingMetrics, ranking_metrics
 
 
 class _Module(evaluate.Metric):
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: object) -> None:
         # Instances that keep their rows on disk would all wait for the same file's lock.
         super().__init__(**{"keep_in_memory": options.get("num_process", 1) == 1} | options)
 
@@ -33,14 +33,18 @@ class ClassificationMetric(_Module):
         return self._describe(*(Features(predictions=kind, references=kind) for kind in kinds))
 
     def _compute(
-        self, predictions: Sequence[Any], references: Sequence[Any], labels: list[str] | None = None
-    ) -> dict[str, Any]:
+        self,
+        predictions: Sequence[str | float],
+        references: Sequence[str | float],
+        labels: list[str] | None = None,
+    ) -> ClassificationMetrics:
         values = [*predictions, *references]
         if isinstance(values[0], str):
-            labels = labels or distinct_labels(values)
-            ids = [*label_ids(values[: len(predictions)], labels)]
-            ids += [*label_ids(values[len(predictions) :], labels)]
-        elif all(value.is_integer() for value in values):
+            names = list(map(str, values))
+            labels = labels or distinct_labels(names)
+            ids = label_ids(names[: len(predictions)], labels).tolist()
+            ids += label_ids(names[len(predictions) :], labels).tolist()
+        elif all(float(value).is_integer() for value in values):
             ids = [int(value) for value in values]
             labels = labels or [str(i) for i in range(max(ids) + 1)]
         else:
@@ -67,7 +71,7 @@ class RankingMetric(_Module):
         self,
         predictions: Sequence[float],
         references: Sequence[float],
-        question_ids: Sequence[Any],
+        question_ids: Sequence[str | int],
         convention: str = "semeval",
-    ) -> dict[str, Any]:
-        return ranking_metrics([*predictions], [*references], [*question_ids], convention)
+    ) -> RankingMetrics:
+        return ranking_metrics([*predictions], [*references], np.asarray(question_ids), convention)

@@ -1,6 +1,6 @@
 """Mean average precision and mean reciprocal rank, which the order of the rows cannot affect."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,9 +11,15 @@ from ..models.errors import InputError
 CONVENTIONS = ("semeval", "wikiqa")
 
 
+class RankingMetrics(TypedDict):
+    map: float
+    mrr: float
+    questions: int
+
+
 def ranking_metrics(
     scores: ArrayLike, relevant: ArrayLike, question_ids: ArrayLike, convention: str = "semeval"
-) -> dict[str, Any]:
+) -> RankingMetrics:
     """MAP and MRR. Tied answers get their expected value over all of their orders.
 
     A question with no relevant answer counts as zero under "semeval"; "wikiqa" leaves it out.
@@ -22,13 +28,16 @@ def ranking_metrics(
         raise InputError(f"The convention must be one of {CONVENTIONS}, not {convention!r}.")
     precision, reciprocal = question_scores(scores, relevant, question_ids)
     count = len(precision) if convention == "semeval" else int((precision > 0).sum())
-    means = (float(values.sum() / max(count, 1)) for values in (precision, reciprocal))
-    return dict(zip(("map", "mrr"), means, strict=True)) | {"questions": count}
+    return {
+        "map": float(precision.sum() / max(count, 1)),
+        "mrr": float(reciprocal.sum() / max(count, 1)),
+        "questions": count,
+    }
 
 
 def question_scores(
     scores: ArrayLike, relevant: ArrayLike, question_ids: ArrayLike
-) -> tuple[NDArray[Any], NDArray[Any]]:
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Average precision and reciprocal rank, both [questions], in the order of the ids."""
     score, good = np.asarray(scores, np.float64), np.asarray(relevant)
     question = np.unique(np.asarray(question_ids), return_inverse=True)[1]

@@ -1,133 +1,184 @@
-"""Prediction files, lined up with the table that they predict."""
+"""A system's output for a table: from a model, or from a file that is lined up with the table."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.columns import Columns
-from ..data.formats.blocks import Block, Cells
+from ..data.annotations import opened
+from ..data.checking import is_empty
+from ..data.columns import find_column
+from ..data.corpora.semeval import SemEval
+from ..data.formats.blocks import Block, Cell, Cells
 from ..data.formats.reading import FORMATS, TableFile
 from ..data.formats.writing import as_text_cell
-from ..data.predictions import latest_column
-from ..data.sources import file_format, read_fields
+from ..data.predictions import added_columns, latest_column
+from ..data.reader import Reader, Source
+from ..data.sources import file_format, read_fields, read_lines
 from ..data.table import Table
-from ..labels import distinct_labels, identifier, label_ids, positive_label
+from ..labels import distinct_labels, identifier, label_ids, label_name, positive_label
+from ..models.batching import Ints
 from ..models.errors import InputError
-from .report import Predictions
+
+Numbers = NDArray[np.floating]
+Identities = dict[str, Sequence[Cell]]  # what tells rows apart, by its name in the schema
+IDS = {"question_id": ("question_id", "thread_id"), "answer_id": ("answer_id",)}
+NO_PREDICTION = -1
+
+
+@dataclass(frozen=True)
+class System:
+    """The labels that a system has."""
+
+    labels: Sequence[str]
+    positive_label: str | None
+    is_complete: bool = True  # If not, these are only the ones that it happened to predict.
 
 
 @dataclass(frozen=True)
 class Run:
-    """A system's output for each row of a table."""
+    """A system's output for each labelled row of a table."""
 
-    labels: list[str]
-    probabilities: dict[str, NDArray[np.float64]]  # by label, where the file has them
-    scores: NDArray[np.float64] | None  # only where it has no probabilities
+    system: System
+    predicted: Ints  # [rows]: indices into its labels, or NO_PREDICTION
+    probabilities: dict[str, Numbers]  # [rows] by label, where it has them
+    scores: Numbers | None = None  # [rows]
+
+    @classmethod
+    def from_probabilities(cls, probabilities: Numbers, system: System) -> "Run":
+        """`probabilities` are [rows, labels], and NaN for a row that was not scored."""
+        is_scored = ~np.isnan(probabilities[:, 0])
+        predicted = np.where(is_scored, probabilities.argmax(axis=1), NO_PREDICTION)
+        return cls(system, predicted, dict(zip(system.labels, probabilities.T, strict=True)))
 
 
 def read_predictions(path: Path, table: Table) -> Run:
     """Read what `qamatch predict` wrote, or a run in one of SemEval's formats."""
-    is_table = file_format(path) in FORMATS
-    block = TableFile(path, table.columns).whole() if is_table else Block(_read_semeval_run(path))
-    given = Table.from_block(block, table.columns)
-    cells = given.cells
-    if (label_column := latest_column(cells, "predicted_label")) is None:
+    block = _read_block(path, table)
+    ours = added_columns(list(block.cells))
+    if not ours:
         raise InputError(f"{path.name} has no predicted_label column.")
-    run = _line_up(given, table, path.name)
-    labels = replace(run, columns=Columns(label=label_column)).labels
+    score = latest_column(block.cells, "score")
+    if score is not None and not any(name.startswith("probability_") for name in ours):
+        ours["score"] = score
+    identities, results = _by_pair(block, ours, table)
+    rows = _line_up(identities, len(results["predicted_label"]), table, path.name)
+    results = {name: [values[row] for row in rows] for name, values in results.items()}
 
-    def numbers(name: str) -> NDArray[np.float64] | None:
-        column = latest_column(cells, name)
+    names = [None if is_empty(v) else label_name(v) for v in results["predicted_label"]]
+    is_predicted = np.array([name is not None for name in names], bool)
+    predicted_names = [name for name in names if name is not None]
+
+    def numbers(name: str) -> Numbers:
         try:
-            return None if column is None else np.array(run.cells[column], np.float64)
-        except ValueError as error:
-            raise InputError(f"{path.name}: {column} must hold numbers ({error}).") from None
+            values = [np.nan if is_empty(value) else value for value in results[name]]
+            found = np.array(values, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path.name}: {ours[name]} must hold numbers ({error}).") from None
+        if found.ndim != 1 or np.isnan(found[is_predicted]).any():
+            raise InputError(f"{path.name}: every prediction needs a number for {ours[name]}.")
+        return found
 
-    found = {label.casefold(): numbers(f"probability_{label}") for label in {*table.labels}}
-    probabilities = {label: values for label, values in found.items() if values is not None}
-    return Run(labels, probabilities, None if probabilities else numbers("score"))
-
-
-def comparable(
-    table: Table, runs: list[Run], positive: str | None = None
-) -> tuple[Table, list[Predictions]]:
-    """The table and the runs on one set of labels.
-
-    A run in SemEval-2016's format says only "true" or "false". If there is one, everything is
-    reduced to whether an answer has the positive label.
-    """
-    labels = list(table.classes or distinct_labels(table.labels))
-    predicted = distinct_labels([name for run in runs for name in run.labels])
-    verdicts = {"true", "false"} - {label.casefold() for label in labels}
-    binary = any(set(run.labels) <= verdicts for run in runs)
-    together = distinct_labels(labels + predicted)
-    if not binary and len(labels) < len(together) < len(labels) + len(predicted):
-        labels = together  # A small file can lack one of the labels that a model predicts.
-    positive = positive_label(labels, positive)
-    scores = [run.probabilities.get(str(positive).casefold(), run.scores) for run in runs]
-    names = [run.labels for run in runs]
-
-    if binary and positive is not None:
-        good = {"true", positive.casefold()}
-        truth, *names = (
-            ["true" if name.casefold() in good else "false" for name in column]
-            for column in (table.labels, *names)
-        )
-        table = Table(table.cells | {"is_good": truth}, replace(table.columns, label="is_good"))
-        labels, positive = ["true", "false"], "true"
-    pairs = zip(names, scores, strict=True)
-    return table, [Predictions(labels, positive, label_ids(n, labels), s) for n, s in pairs]
+    columns = [name for name in ours if name.startswith("probability_")]
+    probabilities = {name.removeprefix("probability_"): numbers(name) for name in columns}
+    scores = numbers("score") if "score" in ours else None
+    system = _system(predicted_names, probabilities, scores)
+    predicted = np.full(len(names), NO_PREDICTION)
+    predicted[is_predicted] = label_ids(predicted_names, system.labels)
+    return Run(system, predicted, probabilities, scores)
 
 
-def _read_semeval_run(path: Path) -> Cells:
-    from ..data.corpora.semeval import SemEvalBuilder
+def _system(
+    predicted: list[str], probabilities: dict[str, Numbers], scores: Numbers | None
+) -> System:
+    labels = distinct_labels([*probabilities, *predicted])
+    is_complete = len(labels) == len(probabilities) > 1
+    if is_complete:
+        labels = list(probabilities)
+    for label, values in probabilities.items():
+        if scores is not None and np.array_equal(values, scores, equal_nan=True):
+            return System(labels, label, is_complete)
+    return System(labels, positive_label(labels), is_complete)
 
+
+def _read_block(path: Path, table: Table) -> Block:
+    is_table = file_format(path) in FORMATS
+    if file_format(path) == ".txt":  # SemEval's runs have that ending too, and no header.
+        is_table = "predicted_label" in next(read_lines(path), "")
+    if is_table:
+        return TableFile(path, table.origin.named).whole()
     lines = list(read_fields(path, 2, 5))
     if len({*map(len, lines)}) != 1:
         raise InputError(f"{path.name} must have two fields on every line, or five.")
     names = ["question_id", "answer_id", "rank", "score"] if len(lines[0]) == 5 else ["answer_id"]
-    *columns, labels = map(list, zip(*lines, strict=True))
-    labels = [SemEvalBuilder.ALIASES.get(label.strip(), label) for label in labels]
-    return dict(zip(names, columns, strict=True)) | {"predicted_label": labels}
+    cells: Cells = {name: [fields[i] for fields in lines] for i, name in enumerate(names)}
+    cells["predicted_label"] = [SemEval.ALIASES.get(f[-1].strip(), f[-1]) for f in lines]
+    return Block(cells)
 
 
-def _line_up(run: Table, table: Table, name: str) -> Table:
-    """The run's rows in the table's order, by all the ids and texts that both have."""
-    if len(run) != len(table):
-        raise InputError(f"{name} has {len(run)} predictions for {len(table)} pairs.")
-    ours, theirs = _identities(table), _identities(run)
+def _by_pair(block: Block, ours: dict[str, str], table: Table) -> tuple[Identities, Cells]:
+    """What tells a file's pairs apart, and its results for each."""
+    results = {name: block.cells[column] for name, column in ours.items()}
+    theirs = {name: values for name, values in block.cells.items() if name not in ours.values()}
+    if not table.origin.named.are_among(opened(theirs)):
+        columns = {role: find_column(theirs, *names) for role, names in IDS.items()}
+        return _ids({role: theirs[name] for role, name in columns.items() if name}), results
+    source = Source(lambda: [replace(block, cells=theirs)], table.origin.named)
+    pairs = Reader(source, ("question", "answer", *IDS)).whole()
+    sizes = Counter(pairs.column("row")).values()  # A list of replies has lists of results.
+    for name, values in results.items():
+        results[name] = []
+        for value, size in zip(values, sizes, strict=True):
+            listed = value if isinstance(value, list) else [value]
+            results[name] += listed if len(listed) == size else [None] * size
+    return _identities(pairs), results
+
+
+def _line_up(theirs: Identities, size: int, table: Table, name: str) -> list[int]:
+    """The run's row for each labelled one of the table, by all the ids and texts that both have."""
+    if size != len(table) and size == table.has_label.sum():
+        table = table.labelled()
+    if size != len(table):
+        raise InputError(f"{name} has {size} predictions for {len(table)} pairs.")
+    ours, labelled = _identities(table), np.flatnonzero(table.has_label).tolist()
     shared = [role for role in ours if role in theirs]
     if not shared:
-        return run
-    wanted, given = (_numbered([side[role] for role in shared]) for side in (ours, theirs))
+        return labelled
+    wanted = _numbered([ours[role] for role in shared])
     if "answer" not in shared and "answer_id" in shared and any(count for _, count in wanted):
         raise InputError(f"{name} cannot be lined up, as answer ids repeat. Add the question's id.")
-    rows = {key: row for row, key in enumerate(given)}
-    for row, key in enumerate(wanted, start=1):
-        if key not in rows:
-            raise InputError(f"{name} has no prediction for row {row} {key[0]!r:.120}.")
-    return run.select(np.array([rows[key] for key in wanted], np.int64))
+    rows = {key: row for row, key in enumerate(_numbered([theirs[role] for role in shared]))}
+    for row in labelled:
+        if wanted[row] not in rows:
+            place = table.place(row)
+            raise InputError(f"{name} has no prediction for row {place} {wanted[row][0]!r:.120}.")
+    return [rows[wanted[row]] for row in labelled]
 
 
-def _identities(table: Table) -> dict[str, list[Any]]:
-    """What tells rows apart, as a CSV of ours would hold it, so that either form compares equal."""
-    found: dict[str, list[Any]] = {}
-    for role in ("question_id", "answer_id"):
-        if any(ids := [*map(identifier, table.optional(role) or [])]):
-            found[role] = [*map(as_text_cell, ids)]
-    if table.find("answer", table.columns.answer) is not None:
-        texts = ("\n".join(pair).split("\n") for pair in table.pairs)
-        found["answer"] = ["\n".join(map(as_text_cell, lines)) for lines in texts]
+def _identities(table: Table) -> Identities:
+    """As a CSV of ours would hold them, so that either form compares equal."""
+    roles = ["answer_id"] if table.origin.numbered else IDS
+    found = _ids({role: table.column(role) for role in roles})
+    texts = ("\n".join(pair).split("\n") for pair in table.pairs)
+    found["answer"] = ["\n".join(str(as_text_cell(line)) for line in lines) for lines in texts]
     return found
 
 
-def _numbered(columns: list[list[Any]]) -> list[tuple[tuple[Any, ...], int]]:
+def _ids(columns: Identities) -> Identities:
+    found: Identities = {}
+    for role, values in columns.items():
+        ids = [None if is_empty(value) else identifier(value) for value in values]
+        if any(ids):
+            found[role] = list(map(as_text_cell, ids))
+    return found
+
+
+def _numbered(columns: list[Sequence[Cell]]) -> list[tuple[tuple[Cell, ...], int]]:
     """Each row's key, and how many equal ones came before it."""
-    seen: Counter[tuple[Any, ...]] = Counter()
+    seen: Counter[tuple[Cell, ...]] = Counter()
     numbered = []
     for key in zip(*columns, strict=True):
         numbered.append((key, seen[key]))

@@ -1,15 +1,26 @@
 """Whether two systems really differ: over seeds, and over a test set's questions."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.table import Table
 from ..models.errors import InputError
+from .auc import RocCurve
 from .classification import macro_f1
 from .ranking import question_scores
 from .report import Predictions
+
+
+class Difference(TypedDict):
+    first: float
+    second: float
+    difference: float  # first minus second
+    low: float  # of its 95% interval
+    high: float
+    p_value: float
 
 
 def mean_and_spread(values: Sequence[float]) -> tuple[float, float | None]:
@@ -31,7 +42,7 @@ def t_test(first: Sequence[float], second: Sequence[float]) -> float:
 
 def paired_bootstrap(
     table: Table, first: Predictions, second: Predictions, samples: int = 10_000, seed: int = 0
-) -> dict[str, dict[str, float]]:
+) -> dict[str, Difference]:
     """For each metric, first minus second, its 95% interval and a two-sided p-value.
 
     Whole questions are drawn, the same for both systems: a question's replies are not independent.
@@ -47,8 +58,12 @@ def paired_bootstrap(
         for name, differences in drawn.items():
             differences.extend(one[name] - other[name])
 
-    results = {}
-    for name, differences in drawn.items():
+    results: dict[str, Difference] = {}
+    for name, values in drawn.items():
+        # A draw of only good answers, or of none, has no AUC.
+        differences = [value for value in values if not np.isnan(value)]
+        if not differences:
+            continue
         low, high = np.percentile(differences, [2.5, 97.5]).tolist()
         tail = min(np.less_equal(differences, 0).sum(), np.greater_equal(differences, 0).sum())
         results[name] = {
@@ -57,7 +72,7 @@ def paired_bootstrap(
             "difference": (whole[0][name] - whole[1][name]).item(),
             "low": low,
             "high": high,
-            "p_value": min(1.0, 2 * (int(tail) + 1) / (samples + 1)),
+            "p_value": min(1.0, 2 * (int(tail) + 1) / (len(differences) + 1)),
         }
     return results
 
@@ -69,16 +84,21 @@ class _ByQuestion:
         true, size = table.label_ids(predictions.labels), len(predictions.labels)
         self.confusions = np.zeros((table.groups.max() + 1, size, size))
         np.add.at(self.confusions, (table.groups, true, predictions.predicted), 1)
-        self.ranking = {}
-        if scored := predictions.scored_answers(true):
+        self.ranking, self.curve = {}, None
+        scored = predictions.scored_answers(true)
+        if scored is not None:
+            self.curve = RocCurve(*scored, table.groups)
             precision, reciprocal = question_scores(*scored, table.groups)
             self.ranking = {"map": precision, "mrr": reciprocal}
 
     def metrics(self, weights: NDArray[np.number]) -> dict[str, NDArray[np.float64]]:
         """[samples, questions] -> [samples] for each metric."""
         confusion = np.tensordot(weights, self.confusions, axes=1)
-        return {
+        found = {
             "macro_f1": macro_f1(confusion),
             "accuracy": confusion.trace(axis1=1, axis2=2) / confusion.sum(axis=(1, 2)),
             **{name: weights @ values / len(values) for name, values in self.ranking.items()},
         }
+        if self.curve is not None:
+            found["auc"] = np.array([self.curve.area(draw) for draw in weights])
+        return found

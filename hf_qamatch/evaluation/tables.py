@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from .classification import ClassificationMetrics
+
 Rows = list[list[str]]
 
 METRIC_NAMES = {
@@ -13,6 +15,7 @@ METRIC_NAMES = {
     "mrr": "MRR",
     "map_answerable": "MAP, answerable questions",
     "mrr_answerable": "MRR, answerable questions",
+    "auc": "AUC",
     "calibration_error": "Calibration error",
 }
 MINED = (
@@ -35,12 +38,13 @@ def dev_rows(summary: dict[str, Any]) -> Rows:
     ]
 
 
-def confusion_rows(metrics: dict[str, Any]) -> Rows:
+def confusion_rows(metrics: ClassificationMetrics) -> Rows:
     labels = metrics["labels"]
     rows = [["", "Precision", "Recall", "F1", *(f"as {label}" for label in labels)]]
     for label, counts in zip(labels, metrics["confusion_matrix"], strict=True):
-        own = [f"{metrics['per_class'][label][key]:.4f}" for key in ("precision", "recall", "f1")]
-        rows.append([label, *own, *map(str, counts)])
+        own = metrics["per_class"][label]
+        figures = [f"{value:.4f}" for value in (own["precision"], own["recall"], own["f1"])]
+        rows.append([label, *figures, *map(str, counts)])
     return rows
 
 

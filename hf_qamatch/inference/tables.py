@@ -3,45 +3,31 @@
 Only each pair's probabilities and its place stay in memory.
 """
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass, field
-from itertools import count, islice
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..data.columns import Columns
-from ..data.formats.blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block, Cells
+from ..data.formats.blocks import BLOCK_ROWS, Cell, Cells
 from ..data.formats.writing import write_blocks
-from ..data.nesting import replies_column
 from ..data.predictions import appended, prediction_columns
+from ..data.reader import Reader
+from ..data.regrouping import Pairs, whole_threads
 from ..data.table import Table
-from ..evaluation.report import Predictions
+from ..models.batching import Ints
 from ..models.errors import InputError
+from ..models.planning import Floats
 from .matcher import Matcher
 
-MAX_THREAD = 100_000  # replies
+REMEMBERED_QUESTIONS = 200_000
 
 
 @dataclass(frozen=True)
-class Work:
-    """Pairs that are scored in one call."""
-
-    rows: NDArray[np.int64]  # their places among all the pairs
-    pairs: list[tuple[str, str]]
-    thread: dict[str, Any] = field(default_factory=dict)  # `Matcher.predict`'s other arguments
-
-
-def as_tables(blocks: Iterable[Block], columns: Columns) -> Iterator[Table]:
-    first_row = 1
-    for block in blocks:
-        yield Table.from_block(block, columns, first_row)
-        first_row += len(next(iter(block.cells.values())))
+class Scores:
+    probabilities: Floats  # [pairs, labels]; NaN where the model cannot read the question
+    reasons: dict[int, str]  # why, for each such pair
 
 
 def score_tables(
@@ -50,119 +36,115 @@ def score_tables(
     threads: bool = False,
     share: tuple[int, int] = (0, 1),
     progress: Callable[[int], object] = lambda pairs: None,
-) -> NDArray[np.float32]:
-    """Probabilities [pairs, labels] for the tables' pairs, in order.
+) -> Scores:
+    """The results for the tables' pairs, in order.
 
     With a `share` of (i, n), every n-th piece of the work is done, and the other rows stay zero.
     """
     if threads:
         matcher.check_threads()
 
-    def score(work: Work) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        return work.rows, matcher.predict(work.pairs, **work.thread, check_language=False)
+    def score(work: Pairs) -> tuple[Ints, Floats]:
+        return work.rows, matcher.predict(
+            work.pairs,
+            threads=work.threads,
+            askers=work.askers,
+            authors=work.authors,
+            check_language=False,
+        )
 
     # Two pieces are under way at once, so that one is read and tokenized while the other is scored.
-    jobs: list[Future[Any]] = []
-    total = 0
+    jobs: list[Future[tuple[Ints, Floats]]] = []
+    gate, total = _LanguageGate(matcher), 0
     with ThreadPoolExecutor(2) as pool:
-        for number, work in enumerate(_by_thread(tables) if threads else _by_pair(tables)):
-            if number == 0:  # A stretch in another language later on must not lose the whole run.
-                matcher.check_language([question for question, _ in work.pairs])
-            if number % share[1] == share[0]:
-                jobs.append(pool.submit(score, work))
+        for number, work in enumerate(whole_threads(tables) if threads else _by_pair(tables)):
+            readable = gate.readable(work)
+            if readable.pairs and number % share[1] == share[0]:
+                jobs.append(pool.submit(score, readable))
                 if len(jobs) > 1:
                     jobs[-2].result()
             total += len(work.rows)
             progress(len(work.rows))
+    if total and len(gate.reasons) == total:
+        reason = gate.reasons[0]
+        raise InputError(f"No row can be scored. {reason} --any-language skips this check.")
     probabilities = np.zeros((total, len(matcher.labels)), np.float32)
-    for rows, values in (job.result() for job in jobs):
+    probabilities[list(gate.reasons)] = np.nan
+    for job in jobs:
+        rows, values = job.result()
         probabilities[rows] = values
-    return probabilities
+    return Scores(probabilities, gate.reasons)
 
 
-def write_predictions(
-    blocks: Callable[[], Iterable[Block]],
-    columns: Columns,
-    matcher: Matcher,
-    probabilities: NDArray[np.float32],
-    path: Path,
-) -> None:
-    """Write the rows as they were, with our columns. A list of replies gets lists of results."""
+def write_predictions(reader: Reader, matcher: Matcher, scores: Scores, path: Path) -> None:
+    """Write the rows that `reader` has read as they were, with our columns.
+
+    A list of replies gets lists of results.
+    """
 
     def scored() -> Iterator[Cells]:
-        start = 0
-        for block in blocks():
-            rows = next(iter(block.cells.values()))
-            name = replies_column(block.cells, columns)
-            counts = [len(replies or ()) for replies in block.cells[name]] if name else []
-            own = probabilities[start : (start := start + (sum(counts) if counts else len(rows)))]
-            predictions = Predictions.from_probabilities(
-                own, matcher.labels, matcher.positive_label
-            )
-            added = prediction_columns(predictions, own)
-            for key, values in added.items() if counts else ():
-                remaining = iter(values)
-                added[key] = [list(islice(remaining, n)) for n in counts]
-            yield appended(block.cells, added)
-        if start != len(probabilities):
+        end = 0
+        for cells, counts in reader.kept_rows():
+            rows = len(next(iter(cells.values())))
+            start = end
+            end += rows if counts is None else sum(max(count, 1) for count in counts)
+            if end > len(scores.probabilities):
+                break
+            own = scores.probabilities[start:end]
+            added = prediction_columns(own, matcher.labels, matcher.positive_label)
+            if scores.reasons:
+                added["reason"] = [scores.reasons.get(row) for row in range(start, end)]
+            if counts is not None:
+                added = {name: _as_lists(values, counts) for name, values in added.items()}
+            yield appended(cells, added)
+        if end != len(scores.probabilities):
             raise InputError("The input changed while it was being scored.")
 
-    write_blocks(scored, path)
+    file = reader.source.file
+    write_blocks(scored, path, byte_order_mark=file is not None and file.byte_order_mark)
 
 
-def _by_pair(tables: Iterable[Table]) -> Iterator[Work]:
+class _LanguageGate:
+    """Holds back the pairs whose question the model cannot read. Each question is judged once."""
+
+    def __init__(self, matcher: Matcher) -> None:
+        self.matcher = matcher
+        self.reasons: dict[int, str] = {}  # by the pair's place
+        self._verdicts: dict[int, str | None] = {}  # by the question's hash, to keep no text
+        self._sentences: dict[str, str] = {}  # Equal reasons are kept as one.
+
+    def readable(self, work: Pairs) -> Pairs:
+        if len(self._verdicts) > REMEMBERED_QUESTIONS:
+            self._verdicts.clear()
+        questions = {question for question, _ in work.pairs}
+        new = [question for question in questions if hash(question) not in self._verdicts]
+        for question, reason in zip(new, self.matcher.unreadable(new), strict=True):
+            self._verdicts[hash(question)] = reason and self._sentences.setdefault(reason, reason)
+        if not any(self._verdicts[hash(question)] for question in questions):
+            return work
+        kept = []
+        for index, (question, _) in enumerate(work.pairs):
+            reason = self._verdicts[hash(question)]
+            if reason is None:
+                kept.append(index)
+            else:
+                self.reasons[int(work.rows[index])] = reason
+        return work.select(kept)
+
+
+def _by_pair(tables: Iterable[Table]) -> Iterator[Pairs]:
     start = 0
     for table in tables:
-        pairs = table.pairs
-        for first in range(0, len(pairs), BLOCK_ROWS):
-            some = pairs[first : first + BLOCK_ROWS]
-            yield Work(np.arange(start, start := start + len(some)), some)
+        for batch in table.batches(BLOCK_ROWS):
+            yield Pairs(np.arange(start, start + len(batch)), batch.pairs)
+            start += len(batch)
 
 
-def _by_thread(tables: Iterable[Table]) -> Iterator[Work]:
-    """Whole threads, each in posting order. Scattered rows are regrouped in a temporary file."""
-    try:
-        with closing(sqlite3.connect("")) as store:
-            store.execute(
-                "CREATE TABLE replies (thread, posted, row, question, answer, asker, author)"
-            )
-            numbers = count()
-            for table in tables:
-                people = map(table.identifiers, ("question_author", "answer_author"))
-                rows = islice(numbers, len(table))
-                cells = (
-                    table.thread_ids,
-                    table.posted,
-                    rows,
-                    table.questions,
-                    table.answers,
-                    *people,
-                )
-                store.executemany(
-                    "INSERT INTO replies VALUES (?,?,?,?,?,?,?)", zip(*cells, strict=True)
-                )
-            yield from _whole_threads(store.execute("SELECT * FROM replies ORDER BY 1, 2, 3"))
-    except sqlite3.OperationalError as error:
-        raise OSError(f"Could not regroup the threads in a temporary file: {error}.") from None
-
-
-def _whole_threads(replies: Iterable[tuple[Any, ...]]) -> Iterator[Work]:
-    def work() -> Work:
-        threads, _, rows, questions, answers, askers, authors = zip(*waiting, strict=True)
-        thread = {"threads": threads, "askers": askers, "authors": authors}
-        return Work(np.array(rows), list(zip(questions, answers, strict=True)), thread)
-
-    waiting: list[tuple[Any, ...]] = []
-    characters = length = 0
-    for reply in replies:
-        if waiting and reply[0] != waiting[-1][0]:
-            length = 0
-            if len(waiting) >= BLOCK_ROWS or characters > BLOCK_CHARACTERS:
-                yield work()
-                waiting, characters = [], 0
-        waiting.append(reply)
-        characters, length = characters + len(reply[3]) + len(reply[4]), length + 1
-        if length > MAX_THREAD:
-            raise InputError(f"The thread {reply[0]!r:.40} has more than {MAX_THREAD:,} replies.")
-    if waiting:
-        yield work()
+def _as_lists(values: list[Cell], counts: list[int]) -> list[Cell]:
+    """A question with no replies took one row, and gets an empty list."""
+    lists: list[Cell] = []
+    start = 0
+    for count in counts:
+        lists.append(values[start : start + count])
+        start += max(count, 1)
+    return lists

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ...models.errors import InputError
+from ..schema import Row
 from ..sources import File, read_fields
-from .builder import CorpusBuilder, Row
+from .corpus import Corpus
 
 SPLIT_BY_LAST_DIGIT = {"0": "test", "1": "test", "2": "validation"}
 
 
-class Beike(CorpusBuilder):
+class Beike(Corpus):
     """A split is a file of questions, then a file of replies."""
 
     CORPUS = "beike"
@@ -24,7 +25,7 @@ class Beike(CorpusBuilder):
 
     def read(self, files: list[File]) -> Iterator[Row]:
         if len(files) != 2:
-            raise self._missing("Each split needs its query file and then its reply file")
+            raise self.missing("Each split needs its query file and then its reply file")
         questions = {key: text for key, text in read_fields(files[0], 2)}  # noqa: C416
         for key, position, answer, *label in read_fields(files[1], 3, 4):
             if key not in questions:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from typing import TYPE_CHECKING
 
 from ...models.errors import InputError
+from ..checking import join_question
+from ..schema import Row
 from ..sources import File, file_format, open_bytes, read_fields
-from ..table import join_question
-from .builder import CorpusBuilder, Row
+from .corpus import Corpus
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 # The 2016 gold files tell only whether a comment is good.
 RELEVANCY = {"true": "Good", "false": "Bad"}
 
 
-class SemEvalBuilder(CorpusBuilder):
+class SemEval(Corpus):
     """Reads XML files, and gold files for the labels that the XML hides as "?"."""
 
     LABELS = ("Good", "Potential", "Bad")
@@ -22,7 +25,7 @@ class SemEvalBuilder(CorpusBuilder):
         "PotentiallyUseful": "Potential"
     }
 
-    def comments(self, root: Element) -> Iterator[Row]:
+    def comments(self, root: "Element") -> Iterator[Row]:
         raise NotImplementedError
 
     def read(self, files: list[File]) -> Iterator[Row]:
@@ -38,7 +41,7 @@ class SemEvalBuilder(CorpusBuilder):
                     yield replace(row, label=gold.get(row.answer_id)) if hidden else row
 
 
-class SemEval2015(SemEvalBuilder):
+class SemEval2015(SemEval):
     CORPUS = "semeval2015"
     HOME = "http://alt.qcri.org/semeval2015/task3/"
     TERMS = "Free for general research use. Labels: Nakov et al. 2015, SemEval-2015 Task 3."
@@ -51,7 +54,7 @@ class SemEval2015(SemEvalBuilder):
         ],
     }
 
-    def comments(self, root: Element) -> Iterator[Row]:
+    def comments(self, root: "Element") -> Iterator[Row]:
         for thread in root.iter("Question"):
             question = join_question([_text(thread, "QSubject"), _text(thread, "QBody")])
             for comment in thread.iter("Comment"):
@@ -70,7 +73,7 @@ def _release_files(stem: str) -> tuple[str, ...]:
     return tuple(rf"{stem}{end}\.xml" for end in ("-subtaskA", "", "-subtaskA-input", "-input"))
 
 
-class SemEval2016(SemEvalBuilder):
+class SemEval2016(SemEval):
     CORPUS = "semeval2016"
     HOME = "http://alt.qcri.org/semeval2016/task3/"
     TERMS = "Free for general research use. Labels: Nakov et al. 2016, SemEval-2016 Task 3."
@@ -84,7 +87,7 @@ class SemEval2016(SemEvalBuilder):
         ],
     }
 
-    def comments(self, root: Element) -> Iterator[Row]:
+    def comments(self, root: "Element") -> Iterator[Row]:
         for thread in root.iter("Thread"):
             asked = thread.find("RelQuestion")
             if asked is None or thread.get("SubtaskA_Skip_Because_Same_As_RelQuestion_ID"):
@@ -125,7 +128,9 @@ def _author(user_id: str | None, name: str | None = None) -> str | None:
     return None if name == "anonymous" or (name is None and user_id == "U37") else user_id
 
 
-def _parse(file: File) -> Element:
+def _parse(file: File) -> "Element":
+    from xml.etree import ElementTree
+
     with open_bytes(file) as stream:
         try:
             return ElementTree.parse(stream).getroot()
@@ -133,6 +138,6 @@ def _parse(file: File) -> Element:
             raise InputError(f"{file.name} is not valid XML: {error}.") from None
 
 
-def _text(element: Element, child: str) -> str:
+def _text(element: "Element", child: str) -> str:
     found = element.find(child)
     return "" if found is None else "".join(found.itertext()).strip()

@@ -1,11 +1,16 @@
 """The Stanford Natural Language Inference corpus. The premise takes the question's place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from ...labels import identifier
 from ...models.errors import InputError
+from ..formats.blocks import Cell
 from ..formats.records import json_lines
+from ..schema import Row
 from ..sources import File, file_format, read_fields, read_lines
-from .builder import CorpusBuilder, Row
+from .corpus import Corpus
+
+KEYS = ("sentence1", "sentence2", "gold_label")
 
 
 def _files(split: str) -> list[tuple[str, ...]]:
@@ -13,7 +18,7 @@ def _files(split: str) -> list[tuple[str, ...]]:
     return [(rf"{stem}\.jsonl(\.gz)?", rf"snli_{split}\w*\.jsonl(\.gz)?", rf"{stem}\.txt(\.gz)?")]
 
 
-class SNLI(CorpusBuilder):
+class SNLI(Corpus):
     CORPUS = "snli"
     HOME = "https://nlp.stanford.edu/projects/snli/"
     TERMS = "CC BY-SA 4.0. Labels: Bowman et al. 2015."
@@ -23,16 +28,22 @@ class SNLI(CorpusBuilder):
 
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:
-            if file_format(file) == ".jsonl":
-                records = (record for _, record in json_lines(read_lines(file), file.name))
-            else:
-                lines = read_fields(file)
-                header = next(lines, [])
-                records = (dict(zip(header, fields, strict=False)) for fields in lines)
-            for number, record in enumerate(records, start=1):
+            for number, record in enumerate(_records(file), start=1):
                 try:
-                    row = record["sentence1"], record["sentence2"], record["gold_label"]
+                    premise, hypothesis, label = (str(record[key]) for key in KEYS)
                 except KeyError as error:
                     raise InputError(f"{file.name}: pair {number} has no {error}.") from None
-                if record["gold_label"] != "-":  # Its labellers did not agree.
-                    yield Row(*row, answer_id=record.get("pairID"))
+                if label == "-":  # Its labellers did not agree.
+                    self.dropped += 1
+                else:
+                    yield Row(
+                        premise, hypothesis, label, answer_id=identifier(record.get("pairID"))
+                    )
+
+
+def _records(file: File) -> Iterator[Mapping[str, Cell]]:
+    if file_format(file) == ".jsonl":
+        return (record for _, record in json_lines(read_lines(file), file.name))
+    lines = read_fields(file)
+    header = next(lines, [])
+    return (dict(zip(header, fields, strict=False)) for fields in lines)

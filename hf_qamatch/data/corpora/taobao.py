@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from pathlib import Path
 
 from ...labels import distinct_labels
 from ...models.errors import InputError
 from ..columns import Columns
 from ..formats.reading import FORMATS, TableFile
+from ..reader import Reader, Source
+from ..schema import Row
 from ..sources import File, Location, file_format, read_lines
 from ..splits import hold_out_stratified
-from ..table import Table
-from .builder import CorpusBuilder, DataFiles, Row
+from .corpus import Corpus, DataFiles
 
 LINE = re.compile(
     r"<question>(.*?)<[\\/]question>(?>\s*<answer>(.*?)<[\\/]answer>\s*<label>(.*?)<[\\/]label>)"
@@ -29,7 +31,11 @@ def split_question(question: str) -> list[str]:
     return [part.strip() for part in parts] or [question]
 
 
-class Taobao(CorpusBuilder):
+def _is_table(file: File) -> bool:
+    return file_format(file) in FORMATS and file_format(file) != ".txt"
+
+
+class Taobao(Corpus):
     """Reads the lab's line format, whose labels are sentiments, or a table with match labels.
 
     With `sub_questions`, each sub-question makes a pair with the whole answer, and keeps the row's
@@ -46,23 +52,27 @@ class Taobao(CorpusBuilder):
         self,
         data_dir: Location | None = None,
         data_files: DataFiles | None = None,
-        cache_dir: str | None = None,
         sub_questions: bool = False,
         seed: int = 0,
         columns: Columns | None = None,
     ) -> None:
         self.sub_questions, self.seed, self.columns = sub_questions, seed, columns or Columns()
-        super().__init__(data_dir, data_files, cache_dir, options=(sub_questions, seed, columns))
+        super().__init__(data_dir, data_files)
+
+    @classmethod
+    def takes_columns(cls, source: Location) -> bool:
+        return _is_table(Path(source))
 
     def read(self, files: list[File]) -> Iterator[Row]:
         for file in files:
-            if file_format(file) in FORMATS:
-                table = Table.from_block(TableFile(file, self.columns).whole(), self.columns)
+            if _is_table(file):
+                table = Reader(Source.of_file(TableFile(file, self.columns))).whole()
                 yield from map(Row, table.questions, table.answers, table.labels)
                 continue
             for number, line in enumerate(read_lines(file), start=1):
-                if found := LINE.fullmatch(line.strip()):
-                    yield Row(*found.groups())
+                found = LINE.fullmatch(line.strip())
+                if found:
+                    yield Row(found[1], found[2], found[3])
                 elif line.strip():
                     raise InputError(
                         f"{file.name}, line {number}: not <question>…<\\question>"

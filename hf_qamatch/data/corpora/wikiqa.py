@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ..schema import Row
 from ..sources import File, file_format, read_fields
-from .builder import CorpusBuilder, Row
+from .corpus import Corpus
 
 
-class WikiQA(CorpusBuilder):
+class WikiQA(Corpus):
     CORPUS = "wikiqa"
     HOME = "https://www.microsoft.com/en-us/download/details.aspx?id=52419"
     TERMS = "Microsoft's research terms. Labels: Yang et al. 2015."

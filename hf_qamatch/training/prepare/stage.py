@@ -3,143 +3,144 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ...data.columns import Columns
 from ...data.splits import hold_out_questions, same_questions
-from ...data.table import Table
+from ...data.table import Origin, Table
+from ...data.threads import as_threads
 from ...labels import distinct_labels
 from ...models.errors import InputError
 from ..recipe import Recipe
+from .labelling import Labelling
 from .leaks import leaked_rows
 from .mining import good_label, with_negatives
+from .prepared import Prepared
+
+__all__ = ["Prepared", "prepare"]
 
 Splits = Mapping[str, Table]
 
 DEV_SHARE = 0.1
 SMALL_DEV = 40, 0.2  # Few questions give up to this many to dev, and at most this share.
-MAX_LABELS = 100
 MAX_THREAD = 2000  # replies: a thread is never split, so all of it is in one training step
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """The tables have the usual columns, and "thread": an id, or None for a pair that is alone."""
-
-    train: Table
-    dev: Table
-    unlabelled: Table
-    labels: list[str]
-    leaked_questions: int
-    mined_pairs: int
 
 
 def prepare(splits: Splits, recipe: Recipe, extra: Sequence[Splits] = ()) -> Prepared:
     """`extra` corpora give train and dev to training, and test to the leak check."""
     if "train" not in splits:
         raise InputError(f"The data has no train split, only: {', '.join(splits)}.")
-    table, dev = splits["train"], splits.get("validation", splits.get("dev"))
-    table.pairs  # noqa: B018  # A bad row is reported before anything else.
-    if not len(table):
+    if not len(splits["train"]):
         raise InputError("The training data has a header, but no rows.")
-    questions = " + ".join(table.columns.question) or table.find("question")
-    answers = table.find("answer", table.columns.answer) or table.find("replies")
-    logger.info("Columns: %s for the questions, %s for the answers", questions, answers)
-    good = good_label(table, recipe.all_good)
+    given_dev = splits.get("validation", splits.get("dev"))
+    sieve = _Sieve([split for split in (given_dev, splits.get("test")) if split is not None], extra)
+    train = sieve.with_replies(splits["train"])
+    if not len(train):
+        raise InputError("Every reply in the training data is blank.")
+    good = good_label(train, recipe.all_good, recipe.positive_label)
     if good is not None and recipe.threads:
         raise InputError("--threads needs labels for all of a thread's replies, good and bad.")
-    labels = _labels(table) if good is None else None
-    own = [split for split in (dev, splits.get("test")) if split is not None]
-    evaluation = [own, *([corpus["test"]] if "test" in corpus else [] for corpus in extra)]
-    if dev is None:
-        table, dev = _cut_dev(table)
-        evaluation[0] = [*own, dev]
+    if good is None:
+        train = sieve.with_labels(train)
+        labelling = Labelling.of(train, recipe.positive_label)
 
-    leaked = 0
-
-    def without_leaks(source: Table, corpus: int) -> Table:
-        nonlocal leaked
-        others = [split for i, found in enumerate(evaluation) if i != corpus for split in found]
-        rows = leaked_rows(source, evaluation[corpus], others)
-        leaked += len(set(source.groups[rows]))
-        return source.select(np.flatnonzero(~rows))
-
-    if not len(table := without_leaks(table, 0)):
+    if given_dev is None:
+        train, dev = _cut_dev(train)
+        sieve.evaluation[0].append(dev)
+    else:
+        dev = sieve.with_replies(given_dev)
+        dev = sieve.with_labels(dev) if good is None else dev
+        if not len(dev):
+            raise InputError("The dev split has no row with both a reply and a label.")
+    train = sieve.without_leaks(train, 0)
+    if not len(train):
         raise InputError("Every training question is also in the dev or test split.")
     mined = 0
-    if labels is None:
-        assert good is not None
-        (table, mined), (dev, _) = (with_negatives(part, good) for part in (table, dev))
-        labels = distinct_labels(table.labels)
+    if good is not None:
+        train, mined = with_negatives(train, good)
+        dev, _ = with_negatives(dev, good)
+        labelling = Labelling(distinct_labels(train.labels), [good])
         logger.info("Every answer is a good one, so %d negatives were mined for training.", mined)
 
-    parts, unlabelled = [_standard(table, labels, recipe.threads)], []
+    parts, unlabelled = [_standard(train, labelling, recipe.threads)], []
     for number, corpus in enumerate([splits, *extra]):
-        for name, source in corpus.items():
+        for name, split in corpus.items():
             if name == "unlabelled":
-                unlabelled.append(_standard(without_leaks(source, number), None, False))
-            elif number and name != "test":
-                threads = recipe.threads and source.find("question_id") is not None
-                parts.append(_standard(without_leaks(source, number), labels, threads))
-    if leaked:
-        logger.info("Left out of training: %d questions that a dev or test split has too.", leaked)
-    training = _joined(parts)
-    longest = Counter(filter(None, training.cells["thread"])).most_common(1)
-    if longest and longest[0][1] > MAX_THREAD:
-        raise InputError(f"A thread has {longest[0][1]:,} replies; training takes {MAX_THREAD:,}.")
-    dev = _standard(dev, labels, recipe.threads)
-    return Prepared(training, dev, _joined(unlabelled), labels, leaked, mined)
+                table = sieve.without_leaks(sieve.with_replies(split), number)
+                unlabelled.append(table.replaced(label=[None] * len(table)))
+            elif number > 0 and name != "test":
+                table = sieve.without_leaks(sieve.with_labels(sieve.with_replies(split)), number)
+                has_threads = table.origin.has_ids or table.origin.numbered
+                parts.append(_standard(table, labelling, recipe.threads and has_threads))
+    sieve.tell()
+    return Prepared(
+        train=_joined(parts),
+        dev=_joined([_standard(dev, labelling, recipe.threads)]),
+        unlabelled=_joined(unlabelled),
+        labels=labelling.labels,
+        leaked_questions=sieve.leaked,
+        mined_pairs=mined,
+        positive_label=labelling.positive,
+        unlabelled_rows=sieve.unlabelled,
+        blank_replies=sieve.blank,
+    )
 
 
-def _labels(table: Table) -> list[str]:
-    found = distinct_labels(table.labels)
-    if not 2 <= len(found) <= MAX_LABELS:
-        raise InputError(
-            f"Training takes from 2 to {MAX_LABELS} labels, and the data has {len(found):,}: "
-            f"{found!r:.100}. Is --label-column right?"
-        )
-    ids = table.label_ids(found)
-    if len(ids) >= 50 and (lone := np.bincount(ids)[ids] == 1).any():
-        row = int(lone.argmax())
-        raise InputError(
-            f"Row {table.place(row)} has the label {table.labels[row]!r}, which no other row has. "
-            "Correct it, or remove the row."
-        )
-    return list(table.classes or found)
+class _Sieve:
+    """Leaves out the rows that cannot be trained on, and counts them."""
+
+    def __init__(self, own: list[Table], extra: Sequence[Splits]) -> None:
+        # Each corpus's evaluation splits.
+        self.evaluation = [own] + [[corpus["test"]] if "test" in corpus else [] for corpus in extra]
+        self.blank = self.unlabelled = self.leaked = 0
+
+    def with_replies(self, table: Table) -> Table:
+        kept = table.select(table.has_reply)
+        self.blank += len(table) - len(kept)
+        return kept
+
+    def with_labels(self, table: Table) -> Table:
+        kept = table.labelled()
+        self.unlabelled += len(table) - len(kept)
+        return kept
+
+    def without_leaks(self, table: Table, corpus: int) -> Table:
+        others = [t for i, splits in enumerate(self.evaluation) if i != corpus for t in splits]
+        is_leaked = leaked_rows(table, self.evaluation[corpus], others)
+        self.leaked += len(set(table.groups[is_leaked]))
+        return table.select(~is_leaked)
+
+    def tell(self) -> None:
+        counts = {
+            "rows with no reply": self.blank,
+            "rows with no label": self.unlabelled,
+            "questions that a dev or test split has too": self.leaked,
+        }
+        for what, count in counts.items():
+            if count:
+                logger.info("Left out of training: %s %s.", f"{count:,}", what)
 
 
 def _cut_dev(table: Table) -> tuple[Table, Table]:
     questions = same_questions(table)
     share = max(DEV_SHARE, min(SMALL_DEV[0] / (questions.max() + 1), SMALL_DEV[1]))
     held = hold_out_questions(questions, share, seed=0)  # The same for every training seed.
-    return table.select(np.flatnonzero(~held)), table.select(np.flatnonzero(held))
+    return table.select(~held), table.select(held)
 
 
-def _standard(table: Table, labels: Sequence[str] | None, threads: bool) -> Table:
-    if threads:
-        table.thread_ids  # noqa: B018
-        table = table.select(np.argsort(table.posted, kind="stable"))
-    nothing = [None] * len(table)
-    cells: dict[str, list] = {
-        "question": table.questions,
-        "answer": table.answers,
-        "label": [labels[i] for i in table.label_ids(labels)] if labels else nothing,
-        "question_id": [str(group) for group in table.groups.tolist()],
-    }
-    cells["thread"] = cells["question_id"] if threads else nothing
-    for role in ("question_author", "answer_author"):
-        cells[role] = table.identifiers(role)
-    return replace(table, cells=cells, columns=Columns())
+def _standard(table: Table, labelling: Labelling, threads: bool) -> Table:
+    if not threads:
+        return labelling.applied(table).replaced(in_thread=[None] * len(table))
+    table = as_threads(table)
+    longest = max(Counter(table.question_keys).values(), default=0)
+    if longest > MAX_THREAD:
+        raise InputError(f"A thread has {longest:,} replies; training takes {MAX_THREAD:,}.")
+    return labelling.applied(table)
 
 
 def _joined(tables: Sequence[Table]) -> Table:
     """One table, in which each part's questions keep apart."""
-    cells: dict[str, list] = {"question": [], "answer": []}
-    for part, table in enumerate(tables):
-        for name, values in table.cells.items():
-            is_id = name in ("question_id", "thread")
-            cells.setdefault(name, []).extend(v and f"{part} {v}" if is_id else v for v in values)
-    return Table(cells)
+    parts = []
+    for number, table in enumerate(tables):
+        ids = [f"{number} {group}" for group in range(table.groups.max(initial=-1) + 1)]
+        parts.append(table.replaced(question_id=[ids[group] for group in table.groups.tolist()]))
+    return Table(Table.joined(parts).arrow, Origin(has_labels=True, has_ids=True))
