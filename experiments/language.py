@@ -120,7 +120,7 @@ def is_foreign(post: Post) -> bool:
 
 
 def read_posts(folder: Path) -> list[Post]:
-    posts = {}
+    posts: dict[tuple[str, str], Post] = {}
     for path in sorted(folder.rglob("*.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as file:
             for thread in map(json.loads, file):

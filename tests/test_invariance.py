@@ -183,7 +183,7 @@ def test_each_side_is_cut_on_its_own(matcher):
     kept = "the bank " * 128
     with pytest.warns(TruncationWarning, match="2 texts were cut to the first 256") as caught:
         cut = matcher.predict([(LONG, "try"), (LONG, "lol"), ("try", LONG + "car")])
-    assert [warning.message.count for warning in caught] == [2]
+    assert [(warning.message.count, warning.filename) for warning in caught] == [(2, __file__)]
     with warnings.catch_warnings(action="error"):
         assert_same(cut, matcher.predict([(kept, "try"), (kept, "lol"), ("try", kept)]))
     assert np.abs(cut[0] - cut[1]).max() > 1e-5

@@ -27,7 +27,7 @@ class QAMatchPipeline(TextClassificationPipeline):
     As in any text-classification pipeline, `score` is the probability of the label beside it.
     """
 
-    tokenizer: PreTrainedTokenizerFast
+    tokenizer: PreTrainedTokenizerFast  # type: ignore[assignment]
 
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(inputs, list) and not inputs:

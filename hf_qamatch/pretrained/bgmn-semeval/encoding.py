@@ -136,7 +136,7 @@ def _assemble(texts: Tokens, cut: int, pairs: Ints, settings: TextSettings) -> P
     """A text with no tokens reads as one padding token."""
     tokens, lengths = texts
     if cut:
-        warnings.warn(TruncationWarning(cut, settings.max_text_length), stacklevel=4)
+        warnings.warn(TruncationWarning(cut, settings.max_text_length), stacklevel=5)
     if not lengths.all():
         tokens = np.insert(tokens, starts(lengths)[lengths == 0], settings.pad_token_id)
     return PairBatch(tokens, np.maximum(lengths, 1), pairs)
