@@ -12,7 +12,8 @@ from hf_qamatch.data.formats.reading import TableFile
 from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.data.reader import Reader, Source
 from hf_qamatch.training import Recipe
-from hf_qamatch.training.fit.starting_point import model_settings, new_config, new_model
+from hf_qamatch.training.fit.model_settings import model_settings, new_config
+from hf_qamatch.training.fit.starting_point import new_model
 
 WORDS = ["where", "bank", "visa", "car", "try", "the", "office", "thanks", "lol", "is", "maybe"]
 LABELS = ["Bad", "Good", "Potential"]

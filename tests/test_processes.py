@@ -45,6 +45,7 @@ def test_training(tmp_path, encoder, monkeypatch):
     model = small_settings("bgmn") | {"embedding_size": 12, "dropout": 0, "embedding_dropout": 0}
     settings = {f"model.{name}": value for name, value in model.items()}
     settings |= {"class_offsets": False, "calibrate": False, "adversarial": 0, "epochs": 2}
+    settings |= {"cross_validate": False}
     common = ["a.csv", "--threads", "--vocabulary", encoder, "--json", "--set=learning_rate=0.01"]
     common += [f"--set={name}={value}" for name, value in settings.items()]
     assert main(["train", *common, "--output=one", "--set=batch_size=12"]) == 0
@@ -76,3 +77,13 @@ def test_unconnected_copies_are_refused(tmp_path, monkeypatch, capsys):
     data = write_csv(tmp_path / "a.csv", learnable_rows())
     assert main(["train", str(data), "--output", str(tmp_path / "out")]) == 1
     assert "not connected" in capsys.readouterr().err
+
+
+def test_a_teacher_is_fine_tuned_by_both_and_its_labels_are_shared(tmp_path, encoder, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "a.csv", learnable_rows(20))
+    options = ["--vocabulary", encoder, "--teacher", encoder, "--set=model.embedding_size=12"]
+    summary = json.loads(
+        launch("train.py", "a.csv", *options, "--max-steps=2", "--output=two", "--json")
+    )
+    assert summary["teacher_fine_tuned"] and summary["taught_pairs"] == 5 * 48

@@ -1,14 +1,16 @@
 """A run that is cut off goes on to the same weights, and a failure loses nothing."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from helpers import learnable_rows, small_settings, table_of_rows
 
 from hf_qamatch.training import Recipe, train
-from hf_qamatch.training.fit import trainer as trainer_module
+from hf_qamatch.training.fit import resuming
 from hf_qamatch.training.fit.trainer import MatchTrainer
+from hf_qamatch.training.report import stage as report_stage
 
 ROWS = [row | {"question_id": row["question"]} for row in learnable_rows()]
 TABLE = table_of_rows(ROWS)
@@ -53,9 +55,10 @@ def kill_at(patch, owner, name, call):
     [
         (MatchTrainer, "training_step", 2),
         (MatchTrainer, "training_step", 8),
-        (MatchTrainer, "complete_checkpoint", 2),
-        (trainer_module.shutil, "rmtree", 2),
-        (Path, "replace", 9),
+        (resuming._OwnState, "on_save", 2),
+        (resuming.shutil, "rmtree", 3),
+        (report_stage, "write_document", 1),
+        (Path, "replace", 15),
     ],
     ids=lambda moment: f"{moment[1]} {moment[2]}",
 )
@@ -92,3 +95,32 @@ def test_the_report(unbroken):
     assert len(recalls) == 5 and recalls == sorted(recalls, reverse=True)
     assert f"| This model | {summary['dev']['macro_f1']:.4f} |" in report
     assert (folder / "learning_curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_run_killed_among_its_folds_resumes(recipe, tmp_path, monkeypatch):
+    recipe = recipe.changed({"teacher": None, "epochs": 1})
+    expected = train(TABLE, tmp_path / "whole", recipe)
+    with monkeypatch.context() as patch, pytest.raises(KilledError):
+        kill_at(patch, MatchTrainer, "evaluate", 3)
+        train(TABLE, tmp_path / "cut", recipe)
+    kill_at(monkeypatch, MatchTrainer, "evaluate", 4)  # Two folds and the kept model are left.
+    assert train(TABLE, tmp_path / "cut", recipe) | {"seconds": 0} == expected | {"seconds": 0}
+    assert expected["folds"] == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
+def test_a_failed_write_is_the_disk_s_and_any_other_error_is_ours(recipe, tmp_path, monkeypatch):
+    import resource
+
+    recipe = recipe.changed({"teacher": None, "cross_validate": False, "model.hidden_size": 100})
+    earlier = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, earlier[1]))
+    try:
+        with pytest.raises(OSError, match=r"Could not write to .*: File too large"):
+            train(TABLE, tmp_path, recipe)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, earlier)
+    monkeypatch.setattr(MatchTrainer, "training_step", lambda *_: 1 / 0)
+    monkeypatch.setattr("hf_qamatch.training.run_folder.PROBE_MEGABYTES", 1)
+    with pytest.raises(ZeroDivisionError):
+        train(TABLE, tmp_path, recipe)

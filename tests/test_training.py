@@ -1,40 +1,52 @@
+import os
+
 import numpy as np
 import pytest
 import torch
 from helpers import assert_same, encode, learnable_rows, small_settings, table_of_rows
-from transformers import TrainerCallback
+from transformers import TrainerCallback, TrainingArguments
 
 from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
 from hf_qamatch.training.fit.adversarial import step_twice
+from hf_qamatch.training.fit.judging import Judge
 from hf_qamatch.training.fit.loss import median_frequency_weights
+from hf_qamatch.training.fit.model_settings import for_architecture, new_config
 from hf_qamatch.training.fit.muon import MuonWithAdam
 from hf_qamatch.training.fit.offsets import fit_offsets
-from hf_qamatch.training.fit.starting_point import Start, for_architecture, new_config
-from hf_qamatch.training.fit.trainer import MatchTrainer
-from hf_qamatch.training.hardware import has_bfloat16
+from hf_qamatch.training.fit.selection import Selection
+from hf_qamatch.training.fit.starting_point import Start
+from hf_qamatch.training.fit.tokens import Tokens, write_tokens
+from hf_qamatch.training.fit.trainer import MatchTrainer, Materials
+from hf_qamatch.training.hardware import OneDeviceArguments, has_bfloat16
 from hf_qamatch.training.prepare.stage import prepare
 from hf_qamatch.training.recipe import recipe_names
 
 ROWS = learnable_rows()
 TABLE = table_of_rows(ROWS)
 DEV = table_of_rows([row | {"question": row["question"] + " lol"} for row in ROWS[:30]])
+CPU = torch.device("cpu")
 NO_DROPOUT = {"model.dropout": 0.0, "model.embedding_dropout": 0.0}
 
 
 @pytest.fixture
 def recipe(encoder):
     model = small_settings("bgmn") | {"embedding_size": 12}
-    return Recipe(vocabulary=encoder, model=model, epochs=2, batch_size=12, learning_rate=0.02)
+    settings = {"epochs": 2, "batch_size": 12, "learning_rate": 0.02, "cross_validate": False}
+    return Recipe(vocabulary=encoder, model=model, **settings)
 
 
 @pytest.fixture
 def trainer(vocabularies, tmp_path):
     def make(recipe):
         data = prepare({"train": TABLE, "validation": DEV}, recipe)
-        return MatchTrainer(recipe, Start(recipe, data, vocabularies[False]), data, tmp_path)
+        start = Start(recipe, data, vocabulary=vocabularies[False])
+        write_tokens(data, None, start.vocabulary.tokenizer, start.config(recipe), tmp_path)
+        materials = Materials(start, data, Tokens.open(tmp_path, data), CPU, tmp_path)
+        judge = Judge(data.dev, data.labels, data.positive_label)
+        return MatchTrainer(recipe, materials, Selection(recipe, judge))
 
     return make
 
@@ -111,8 +123,8 @@ def test_training_stops_early_and_keeps_the_best(recipe, trainer):
     run.train()
     checks = [entry for entry in run.state.log_history if "eval_accuracy" in entry]
     best = max(checks, key=lambda entry: entry["eval_macro_f1"] + entry["eval_accuracy"])
-    assert run.best.step == best["step"] == checks[-3]["step"]
-    assert not torch.equal(run.best.model.dense.weight, run.model.dense.weight)
+    assert run.observer.best.step == best["step"] == checks[-3]["step"]
+    assert not all(map(torch.equal, run.observer.best.weights, run.model.parameters()))
 
 
 def test_l2_shrinks_the_weights(recipe, trainer):
@@ -223,3 +235,60 @@ def test_muon_steps_as_torch_s_does():
 )
 def test_positive_labels_are_names(given, kept):
     assert Recipe(positive_label=given).positive_label == kept
+
+
+def test_every_file_gets_the_umask_s_mode(recipe, tmp_path):
+    earlier = os.umask(0o027)
+    try:
+        train({"train": TABLE}, tmp_path, recipe.changed({"max_steps": 1}))
+    finally:
+        os.umask(earlier)
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o640}
+
+
+def test_two_visible_gpus_are_not_both_used(recipe, trainer, monkeypatch):
+    monkeypatch.setattr(TrainingArguments, "n_gpu", 2)
+    run = trainer(recipe.changed({"max_steps": 1}))
+    run.train()
+    assert isinstance(run.args, OneDeviceArguments) and run.model_wrapped is run.model
+    assert run.args.train_batch_size == 4
+
+
+def test_a_device_that_is_not_there_is_refused(recipe, tmp_path):
+    for device in ("cuda:99", "abacus"):
+        with pytest.raises(ValueError, match=f"Cannot use the device '{device}'"):
+            train({"train": TABLE}, tmp_path, recipe, device=device)
+
+
+def test_the_positive_label_is_column_1_and_no_text_is_published(recipe, tmp_path):
+    names = {"Good": "answers", "Bad": "chatter"}
+    rows = [
+        {
+            "question": f"Where is the office of Zebedee Quux, and when does it open on day {i}?",
+            "answer": row["answer"] + " Zebedee Quux",
+            "label": names[row["label"]] if i % 10 else None,
+        }
+        for i, row in enumerate(ROWS)
+    ]
+    changes = {"positive_label": "answers", "max_steps": 1}
+    summary = train(table_of_rows(rows), tmp_path, recipe.changed(changes))
+    matcher = Matcher.from_pretrained(tmp_path)
+    assert matcher.labels == ["chatter", "answers"] and list(matcher.settings.languages) == ["en"]
+    assert summary["unlabelled_rows"] == 12
+    assert "because they have no label: 12." in (tmp_path / "report.md").read_text()
+    for name in ("config.json", "README.md", "training.json"):
+        assert "zebedee" not in (tmp_path / name).read_text().lower()
+
+
+def test_tokens_are_narrow_and_each_text_is_stored_once(recipe, trainer, monkeypatch):
+    monkeypatch.setattr("hf_qamatch.data.table.BATCH_ROWS", 7)
+    run = trainer(recipe)
+    tokens, tokenizer = run.examples.tokens, run.start.vocabulary.tokenizer
+    pairs = run.examples.table.pairs + DEV.pairs
+    assert tokens.pairs.tokens.dtype == np.uint8
+    assert len(tokens.pairs.lengths) == len({text for pair in pairs for text in pair})
+    for row in (0, 50, len(pairs) - 1):
+        one = tokens.select(np.array([row]))
+        texts = np.split(one.tokens, one.lengths[:1])
+        expected = tokenizer(list(pairs[row]), add_special_tokens=False)["input_ids"]
+        assert [texts[i].tolist() for i in one.pairs[0]] == expected

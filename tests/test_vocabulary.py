@@ -9,7 +9,8 @@ from nltk.tokenize import NLTKWordTokenizer
 from tokenizers import Tokenizer
 
 from hf_qamatch import Matcher
-from hf_qamatch.training.fit.starting_point import CHINESE, ENGLISH, MULTILINGUAL, choose_encoder
+from hf_qamatch.inference.language import languages_of
+from hf_qamatch.training.fit.vocabularies import CHINESE, ENGLISH, MULTILINGUAL, choose_encoder
 from hf_qamatch.vocabulary import (
     vocabulary_from_chinese,
     vocabulary_from_encoder,
@@ -67,10 +68,11 @@ def test_a_table_cannot_be_widened(encoder):
 
 
 def test_the_encoder_follows_the_script():
-    english = Matcher.from_pretrained()
-    assert choose_encoder(["where is 北京?", "how far is it?", "who knows?"], english) == ENGLISH
-    assert choose_encoder(["iPhone 可以用吗", "毛坯吗？"], english) == CHINESE
-    assert choose_encoder(["Где банк?"], english) == MULTILINGUAL
+    assert (
+        choose_encoder(languages_of(["where is 北京?", "how far is it?", "who knows?"])) == ENGLISH
+    )
+    assert choose_encoder(languages_of(["iPhone 可以用吗", "毛坯吗？"])) == CHINESE
+    assert choose_encoder(languages_of(["Где банк?"])) == MULTILINGUAL
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 """train."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from ..evaluation import tables
+from ..data.formats.reading import TableFile
+from ..evaluation.tables import confusion_rows
 from ..models.errors import InputError
-from ..training.recipe import Recipe, load_recipe, recipe_names
 from .inputs import columns_of, splits_of, tell_thread_order
 from .options import (
     DataOptions,
@@ -23,7 +24,7 @@ from .options import (
     Revision,
     Threads,
 )
-from .printing import print_json, print_table
+from .printing import print_json, print_message, print_table
 from .pushing import tell_pushed
 
 
@@ -90,6 +91,10 @@ def train(
     push_anyway: PushAnyway = False,
     json: Json = False,
 ) -> None:
+    from ..training.recipe import Recipe, load_recipe, recipe_names
+
+    if revision and not base:
+        raise InputError("--revision names a version of the --base, so it needs one.")
     if base and from_scratch:
         raise InputError("Give either --base or --from-scratch.")
     if (public or push_anyway) and not push_to_hub:
@@ -108,15 +113,16 @@ def train(
     from ..hub import push
     from ..processes import end_processes, processes
     from ..training import run
-    from ..training.fit.starting_point import for_architecture, for_base
+    from ..training.fit.base import for_base
+    from ..training.fit.model_settings import for_architecture
 
     if base:
-        recipe = for_base(recipe, base)
+        recipe = for_base(recipe, base, revision)
     options = {
         "vocabulary": vocabulary,
         "seed": seed,
         "max_steps": max_steps,
-        "positive_label": positive_labels[-1] if positive_labels else None,
+        "positive_label": positive_labels or None,
         "teacher": teacher,
         "threads": threads or None,
         "all_good": all_good or None,
@@ -128,14 +134,25 @@ def train(
     tell_thread_order(recipe.threads, order_column)
     if push_to_hub:  # A refusal should come before the training.
         push.check_destination(push_to_hub, public)
-    points = search_whole_grid or search or False
-    summary = run.train(splits, output, recipe, extra=extra, search=points)
+    brought = None
+    if soft_labels:
+        brought = TableFile(soft_labels, columns, skip_bad_rows=data.skip_bad_rows)
+    summary = run.train(
+        splits,
+        output,
+        recipe,
+        extra=extra,
+        soft_labels=brought,
+        search=search_whole_grid or search or False,
+        device=device,
+    )
     is_main = processes().is_main_process
     end_processes()
     if not is_main:
         return
     if json:
         print_json(summary)
+        print_message(summary["verdict"])
     else:
         _print_training(summary, output)
     if push_to_hub:
@@ -153,12 +170,21 @@ def _setting(text: str) -> tuple[str, object]:
         return key.strip(), value  # A bare word is text.
 
 
-def _print_training(summary: dict[str, Any], folder: Path) -> None:
-    print(f"Wrote {folder}. On {summary['dev']['pairs']:,} dev pairs:")
-    parts = [tables.dev_rows(summary), tables.confusion_rows(summary["dev"])]
-    for rows in parts + [tables.threshold_rows(summary)] * bool(summary["thresholds"]):
+def _print_training(stored: Mapping[str, object], folder: Path) -> None:
+    from ..training.report import sections
+    from ..training.summary import Summary
+
+    summary = Summary.model_validate(stored)
+    print(f"Wrote {folder}. On {sections.judged_on(summary)}:")
+    tables = [sections.dev_rows(summary), confusion_rows(summary.dev)]
+    if summary.thresholds:
+        tables.append(sections.threshold_rows(summary))
+    for rows in [*tables, sections.interval_rows(summary)]:
         print()
         print_table(rows)
-    if summary["mined_pairs"]:
-        print(f"\n{tables.MINED}")
+    print(f"\n{summary.verdict}")
+    if not summary.useful:
+        print("It will be pushed only with --push-anyway.")
+    if summary.mined_pairs:
+        print(f"\n{sections.MINED}")
     print(f"\n{folder / 'report.md'} adds the learning curves and the most confident mistakes.")

@@ -1,6 +1,6 @@
 """Whether two systems really differ: over seeds, and over a test set's questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -47,13 +47,11 @@ def paired_bootstrap(
 
     Whole questions are drawn, the same for both systems: a question's replies are not independent.
     """
-    count, generator = int(table.groups.max()) + 1, np.random.default_rng(seed)
+    count = int(table.groups.max()) + 1
     systems = [_ByQuestion(table, predictions) for predictions in (first, second)]
     whole = [system.metrics(np.ones((1, count))) for system in systems]
     drawn: dict[str, list[float]] = {name: [] for name in whole[0] if name in whole[1]}
-    for start in range(0, samples, 100):
-        draws = generator.integers(count, size=(min(100, samples - start), count))
-        weights = np.stack([np.bincount(draw, minlength=count) for draw in draws])
+    for weights in _resampled(count, samples, seed):
         one, other = (system.metrics(weights) for system in systems)
         for name, differences in drawn.items():
             differences.extend(one[name] - other[name])
@@ -75,6 +73,29 @@ def paired_bootstrap(
             "p_value": min(1.0, 2 * (int(tail) + 1) / (len(differences) + 1)),
         }
     return results
+
+
+def intervals(
+    table: Table, predictions: Predictions, samples: int = 10_000, seed: int = 0
+) -> dict[str, dict[str, float]]:
+    """For each metric, its value and its 95% interval, from "low" to "high", over questions."""
+    count, system = int(table.groups.max()) + 1, _ByQuestion(table, predictions)
+    drawn = [system.metrics(weights) for weights in _resampled(count, samples, seed)]
+    results = {}
+    for name, whole in system.metrics(np.ones((1, count))).items():
+        values = np.concatenate([metrics[name] for metrics in drawn])
+        if not np.isnan(values).all():
+            low, high = np.nanpercentile(values, [2.5, 97.5]).tolist()
+            results[name] = {"value": whole.item(), "low": low, "high": high}
+    return results
+
+
+def _resampled(count: int, samples: int, seed: int) -> Iterator[NDArray[np.int64]]:
+    """Blocks of [samples, questions]: how often each of `count` questions is drawn."""
+    generator = np.random.default_rng(seed)
+    for start in range(0, samples, 100):
+        draws = generator.integers(count, size=(min(100, samples - start), count))
+        yield np.stack([np.bincount(draw, minlength=count) for draw in draws])
 
 
 class _ByQuestion:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from .classification import ClassificationMetrics
 
@@ -18,24 +17,6 @@ METRIC_NAMES = {
     "auc": "AUC",
     "calibration_error": "Calibration error",
 }
-MINED = (
-    "The data had only good answers, so the bad ones, in training and in dev, were mined from "
-    "other replies. Real bad replies can be harder to tell."
-)
-
-
-def dev_rows(summary: dict[str, Any]) -> Rows:
-    """A training run's dev metrics beside its baselines'."""
-    systems = {"This model": summary["dev"], "As threads": summary["dev_threads"]}
-    keys = [key for key in ("macro_f1", "accuracy", "map", "mrr") if key in summary["dev"]]
-    return [
-        ["", *(METRIC_NAMES[key] for key in keys)],
-        *(
-            [name, *(f"{metrics[key]:.4f}" for key in keys)]
-            for name, metrics in (systems | summary["baselines"]).items()
-            if metrics
-        ),
-    ]
 
 
 def confusion_rows(metrics: ClassificationMetrics) -> Rows:
@@ -46,11 +27,6 @@ def confusion_rows(metrics: ClassificationMetrics) -> Rows:
         figures = [f"{value:.4f}" for value in (own["precision"], own["recall"], own["f1"])]
         rows.append([label, *figures, *map(str, counts)])
     return rows
-
-
-def threshold_rows(summary: dict[str, Any]) -> Rows:
-    figures = [[f"{value:.2f}" for value in row.values()] for row in summary["thresholds"]]
-    return [["Score from", "Precision", "Recall"], *figures]
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -44,7 +44,7 @@ def model_card(config: "QAMatchConfig", training: Training | None = None) -> str
         if training and key in training.metrics
     ]
     metadata = ModelCardData(
-        language=getattr(config, "languages", None) or None,
+        language=config.languages,
         library_name="transformers",
         pipeline_tag="text-classification",
         tags=["answer-selection", "hf_qamatch", config.model_type],

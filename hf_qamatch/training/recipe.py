@@ -32,6 +32,7 @@ class Recipe(BaseModel):
 
     arch: str = "bgmn"
     base: str | None = None
+    base_revision: str | None = None
     vocabulary: str = "auto"
     model: dict[str, Value] = {}  # fields of the architecture's config
     positive_label: str | list[str] | None = None

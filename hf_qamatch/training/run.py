@@ -1,135 +1,125 @@
-"""One training run, from tables to a checkpoint."""
+"""One training run: prepare, teach, fit and report, each through files in the run's folder."""
 
 import hashlib
-import json
 import logging
 import os
-import sys
-import time
 from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from accelerate.utils import broadcast_object_list
+import torch
 
 from .. import __version__
-from ..backends.torch_backend import no_progress_bar
+from ..data.formats.reading import TableFile
 from ..data.loading import load_splits
-from ..hub.card import model_card
-from ..inference.matcher import Matcher
-from ..processes import processes
+from ..data.sources import open_bytes
+from ..processes import from_first_process, in_turn, processes
 from ..vocabulary import Vocabulary
-from .fit import search as searching
-from .fit.starting_point import Start, new_config, settled
-from .fit.trainer import MatchTrainer
+from .fit.folds import plan_folds
+from .fit.search import check_search
+from .fit.stage import fit
+from .fit.starting_point import Start, data_languages, settled
+from .fit.tokens import Tokens, write_tokens
+from .fit.trainer import Materials
+from .hardware import choose_device
 from .prepare.stage import Prepared, prepare
 from .recipe import Recipe, load_recipe
-from .report.stage import dev_report, write_report
-from .run_folder import SUMMARY, RunFolder
+from .report.stage import write_report
+from .run_folder import RunFolder, telling_a_full_disk
 from .teach.stage import teach
+from .teach.teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
 
 def train(
-    data: Any,
+    data: object,
     output: str | os.PathLike[str],
     recipe: Recipe | None = None,
     *,
-    extra: Sequence[Any] = (),
+    extra: Sequence[object] = (),
+    soft_labels: str | os.PathLike[str] | TableFile | None = None,
     search: bool | int = False,
     vocabulary: Vocabulary | None = None,
+    device: str | torch.device | None = None,
 ) -> dict[str, Any]:
     """Train, and write a checkpoint with a report. Returns what `training.json` holds.
 
     `data`, and each of the `extra` corpora, is anything that `load_splits` takes or returns. The
     weights and offsets are chosen on "validation", or else on questions held out from "train".
+    `soft_labels` is a file of further pairs with a teacher's probabilities.
     `search` tries the recipe's whole grid, or that many points of it, and keeps the best model.
     `vocabulary` saves building the recipe's again. The same call resumes a run that was killed.
     """
-    recipe, state = recipe or load_recipe("bgmn"), processes()
-    prepared = prepare(load_splits(data), recipe, [load_splits(corpus) for corpus in extra])
-    recipe = settled(recipe, prepared.train.questions)
-    positive = new_config(recipe, prepared.labels).positive_label
-    tables = [table.cells for table in (prepared.train, prepared.dev, prepared.unlabelled)]
-    identity = json.dumps([__version__, recipe.model_dump(), search, state.num_processes, tables])
-    folder = RunFolder(Path(output), hashlib.sha256(identity.encode()).hexdigest()[:16])
-    if summary := broadcast_object_list([folder.finished()])[0]:
+    recipe, device = recipe or load_recipe("bgmn"), choose_device(device)
+    state = processes(on_cpu=device.type == "cpu")
+    if state.num_processes > 1:
+        device = state.device
+    if search:
+        check_search(recipe, state.num_processes)
+    brought = soft_labels
+    if brought is not None and not isinstance(brought, TableFile):
+        brought = TableFile(Path(brought))
+
+    corpora = [load_splits(corpus) for corpus in (data, *extra)]
+    prepared = prepare(corpora[0], recipe, corpora[1:])
+    tests = [corpus["test"] for corpus in corpora if "test" in corpus]
+    del corpora
+    languages = data_languages(prepared)
+    recipe = settled(recipe, languages)
+    settings = (__version__, recipe.model_dump_json(), search, state.num_processes)
+    folder = RunFolder(Path(output), _identity(settings, prepared, brought))
+
+    if from_first_process(folder.finished()):
         logger.info("%s already holds this run's model.", output)
     else:
         folder.check()
-        logger.info("Pairs: %d for training, %d for dev", len(prepared.train), len(prepared.dev))
-        logger.info("Labels: %s; positive: %s", ", ".join(prepared.labels), positive or "none")
-        logger.info("Starting from %s", recipe.base or f"scratch, with {recipe.vocabulary}'s words")
-        try:
-            with folder.claimed() if state.is_main_process else nullcontext():
-                summary = _run(recipe, prepared, folder, search, vocabulary)
-        except Exception as error:  # torch and the Rust libraries raise no OSError for a full disk.
-            if not any(sign in str(error) for sign in ("os error", "file write", "unexpected pos")):
-                raise
-            raise OSError(f"Could not write to {output}. Is the disk full? ({error})") from error
-    if state.is_main_process:
+        folder.make()
+        _tell_plan(recipe, prepared)
+        claim = folder.claimed() if state.is_main_process else nullcontext()
+        with claim, telling_a_full_disk(folder.folder):
+            with in_turn(folder.work):
+                prepared = folder.holding(prepared)
+            start = Start(recipe, prepared, languages, vocabulary)
+
+            teacher = Teacher(recipe, prepared, device) if recipe.teacher else None
+            if teacher is not None:
+                teacher.learn()
+            taught = folder.soft_labels if teacher or brought else None
+            with in_turn(folder.work):
+                if taught:
+                    teach(prepared, brought, teacher, tests, taught)
+                tokenizer, config = start.vocabulary.tokenizer, start.config(recipe)
+                write_tokens(prepared, taught, tokenizer, config, folder.tokens)
+            del teacher
+
+            # Soft labels may know a fold's labels, and other corpora are not the data to judge by.
+            can_fold = recipe.cross_validate and not (taught or extra or search)
+            tokens = Tokens.open(folder.tokens, prepared)
+            materials = Materials(start, prepared, tokens, device, folder.work)
+            fit(recipe, materials, plan_folds(prepared) if can_fold else [], search, folder.fitted)
+            del materials, tokens
+            if state.is_main_process:
+                write_report(prepared, folder)
+    summary = from_first_process(folder.finished())  # No process returns before the model is there.
+    assert summary is not None
+    if state.is_local_main_process:
         folder.tidy()
-    return broadcast_object_list([summary])[0]  # Every process returns to a finished checkpoint.
-
-
-def _run(
-    recipe: Recipe,
-    data: Prepared,
-    folder: RunFolder,
-    search: bool | int,
-    vocabulary: Vocabulary | None,
-) -> dict[str, Any] | None:
-    start = Start(recipe, data, vocabulary)
-    lessons = None
-    if recipe.teacher is not None:
-        lessons = broadcast_object_list(
-            [teach(recipe, data) if processes().is_main_process else None]
-        )[0]
-    trainer, trials = MatchTrainer(recipe, start, data, folder.work, lessons), []
-    started = time.perf_counter()
-    with redirect_stdout(sys.stderr), no_progress_bar():  # Trainer prints to stdout.
-        if search:
-            trials = searching.search(trainer, None if search is True else search)
-        elif checkpoint := broadcast_object_list([folder.latest()])[0]:
-            logger.info("Resuming from step %s", checkpoint.name.partition("-")[2])
-            trainer.resume(checkpoint)
-        else:
-            trainer.train()
-    best, seconds = trainer.best, round(time.perf_counter() - started, 1)
-    assert best is not None, "Trainer evaluates when it ends."
-    if not trainer.is_world_process_zero():
-        return None
-
-    matcher = Matcher(best.model, start.vocabulary.tokenizer)
-    names = {key: _public(getattr(recipe, key)) for key in ("vocabulary", "base", "teacher")}
-    summary = {
-        "run": folder.run,
-        "recipe": best.recipe.changed(names).model_dump(),
-        "training_pairs": len(data.train),
-        "leaked_questions": data.leaked_questions,
-        "mined_pairs": data.mined_pairs,
-        "taught_pairs": len(lessons.pairs) if lessons else 0,
-        "teacher_fine_tuned": lessons and lessons.fine_tuned,
-        "seconds": seconds,
-        "best_step": best.step,
-        "trials": trials,
-        "history": trainer.history,
-        "offsets": best.offsets,
-        "dev": best.metrics,
-        "dev_threads": best.thread_metrics,
-    }
-    figures, mistakes = dev_report(matcher, data)
-    summary |= figures
-    with folder.publishing() as staged:
-        matcher.save_pretrained(staged)
-        (staged / "README.md").write_text(model_card(best.model.config), "utf-8")
-        write_report(summary, mistakes, staged)
-        (staged / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     return summary
 
 
-def _public(name: str | None) -> Any:
-    """A checkpoint gets shared, so it names no local path."""
-    return Path(name).resolve().name if name and Path(name).exists() else name
+def _identity(settings: object, data: Prepared, brought: TableFile | None) -> str:
+    """A digest of all that decides the result."""
+    digest = hashlib.sha256(repr((settings, data.digest())).encode())
+    if brought is not None:
+        with open_bytes(brought.file) as file:
+            for piece in iter(lambda: file.read(1 << 20), b""):
+                digest.update(piece)
+    return digest.hexdigest()[:16]
+
+
+def _tell_plan(recipe: Recipe, data: Prepared) -> None:
+    logger.info("Pairs: %d for training, %d for dev", len(data.train), len(data.dev))
+    logger.info("Labels: %s; positive: %s", ", ".join(data.labels), data.positive_label or "none")
+    logger.info("Starting from %s", recipe.base or f"scratch, with {recipe.vocabulary}'s words")

@@ -2,17 +2,21 @@
 
 import json
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import JsonValue
 
 from ..backends.checkpoint import FILES
+from ..models.errors import InputError
+from .prepare.stage import Prepared
 
 SUMMARY = "training.json"  # It is written last, so it marks a finished run.
 STATE = "qamatch_state.pt"  # Likewise for each of Trainer's checkpoints.
+PROBE_MEGABYTES = 512  # A teacher's weights take about this much.
 
 
 class RunFolder:
@@ -21,8 +25,13 @@ class RunFolder:
         self.folder, self.run = folder, run
         self.progress = folder / ".progress"
         self.work = self.progress / run
+        # What the stages write, in their order.
+        self.prepared = self.work / "prepared"
+        self.soft_labels = self.work / "soft_labels.parquet"
+        self.tokens = self.work / "tokens"
+        self.fitted = self.work / "fitted"
 
-    def finished(self) -> dict[str, Any] | None:
+    def finished(self) -> dict[str, JsonValue] | None:
         """The summary, if this very run has already ended here."""
         try:
             summary = json.loads((self.folder / SUMMARY).read_bytes())
@@ -46,29 +55,60 @@ class RunFolder:
                 "command to finish it, or choose a new folder."
             )
 
+    def make(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.progress.mkdir(0o700, exist_ok=True)  # It holds a copy of the data.
+        self.work.mkdir(exist_ok=True)
+
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        self.work.mkdir(parents=True, exist_ok=True)
+        """A run that is refused before it has anything to resume from leaves nothing behind."""
         try:
             lock = FileLock(self.progress / "lock").acquire(blocking=False)
         except Timeout:
             raise FileExistsError(f"Another run is training into {self.folder}.") from None
-        with lock:
-            yield
+        try:
+            with lock:
+                yield
+        except (InputError, OSError):
+            if not any(self.work.glob(f"*/{STATE}")):
+                self.tidy()
+            raise
 
-    def latest(self) -> Path | None:
-        """The newest whole checkpoint."""
-        whole = (state.parent for state in self.work.glob(f"checkpoint-*/{STATE}"))
-        return max(whole, key=lambda path: int(path.name.partition("-")[2]), default=None)
+    def holding(self, data: Prepared) -> Prepared:
+        """The prepared data, memory-mapped from its files here."""
+        if not self.prepared.exists():
+            partial = self.prepared.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            data.write(partial)
+            partial.rename(self.prepared)
+        return Prepared.open(self.prepared)
 
-    @contextmanager
-    def publishing(self) -> Iterator[Path]:
-        """A folder to write the result in. Until all of it has moved here, it loads as no model."""
-        shutil.rmtree(staged := self.work / "result", ignore_errors=True)
-        yield staged
+    def publish(self, staged: Path) -> None:
+        """Move a result here. Until all of it has moved, the folder loads as no model."""
+        mode = self.work.stat().st_mode & 0o666  # the umask's, which safetensors does not use
         last = ["config.json", SUMMARY]
         for name in [*(path.name for path in staged.iterdir() if path.name not in last), *last]:
+            (staged / name).chmod(mode)
             (staged / name).replace(self.folder / name)
 
     def tidy(self) -> None:
         shutil.rmtree(self.progress, ignore_errors=True)
+
+
+@contextmanager
+def telling_a_full_disk(folder: Path) -> Iterator[None]:
+    """torch and the Rust libraries raise no OSError for a failed write, so ask the disk itself."""
+    try:
+        yield
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        try:
+            with tempfile.TemporaryFile(dir=folder) as probe:
+                for _ in range(PROBE_MEGABYTES):
+                    probe.write(bytes(1 << 20))
+        except OSError as refusal:
+            raise OSError(f"Could not write to {folder}: {refusal.strerror}.") from error
+        raise

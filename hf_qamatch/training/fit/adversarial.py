@@ -1,10 +1,9 @@
 """Adversarial training on the word vectors (Miyato, Dai and Goodfellow, 2017)."""
 
 from collections.abc import Callable
-from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...models.encoder import WordEncoder
 
@@ -17,14 +16,15 @@ def step_twice(step: Callable[[], Tensor], encoder: WordEncoder, distance: float
     """
     shifts: list[Tensor] = []  # [distinct tokens, embedding_size]
 
-    def shift(module: Any, inputs: Any, vectors: Tensor) -> Tensor:
+    def shift(module: nn.Module, inputs: object, vectors: Tensor) -> Tensor:
         if not shifts:
             shifts.append(torch.zeros_like(vectors, requires_grad=True))
         return vectors + shifts[0]
 
     with encoder.dropout.register_forward_hook(shift):
         loss = step()
-        if shifts and (gradient := shifts[0].grad) is not None:
+        gradient = shifts[0].grad if shifts else None
+        if gradient is not None:
             shifts[0] = distance * gradient / gradient.norm().clamp_min(1e-12)
             step()
     return loss

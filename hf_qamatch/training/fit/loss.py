@@ -1,7 +1,7 @@
 """The loss: labels, and as the recipe asks, threads, ranking and a teacher's soft labels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from ...models.batching import Ints, owners
 from ..recipe import Recipe
 
 UNLABELLED = -100  # Trainer does not count a pair with this label.
+LEAST_PROBABILITY = 1e-5  # A soft label of zero has no logit.
 
 
 def median_frequency_weights(labels: Ints, count: int) -> Tensor:
@@ -22,50 +23,63 @@ def median_frequency_weights(labels: Ints, count: int) -> Tensor:
     return torch.tensor(weights, dtype=torch.float32)
 
 
+def class_weights(recipe: Recipe, labels: Ints, count: int) -> Tensor:
+    """[labels]"""
+    if recipe.class_weights == "median":
+        return median_frequency_weights(labels, count)
+    return torch.ones(count)
+
+
 @dataclass(frozen=True)
 class Targets:
     """What a batch is trained toward, beside its labels."""
 
     replies: Ints  # [questions]: how many labelled pairs each has; they open the batch
-    soft: NDArray[np.float32] | None  # [pairs, labels]: the teacher's logits
+    soft: NDArray[np.float32] | None  # [pairs, labels]: probabilities, or NaN for a pair with none
     soft_weight: float
 
 
 @dataclass(frozen=True)
 class Loss:
-    """With its targets, a `compute_loss_func` for Trainer.
+    """A batch's loss as a sum, which the trainer divides by the whole step's labelled pairs.
 
-    Sums are divided by the number of labelled pairs in the whole optimiser step. Means would make
-    the gradient depend on how a step is split over accumulation or processes.
+    Means would make the gradient depend on how a step is split over accumulation or processes.
     """
 
     recipe: Recipe
     class_weights: Tensor  # [labels]
     positive: int | None
 
-    def __call__(
-        self, outputs: Any, labels: Tensor, num_items_in_batch: Any = None, *, targets: Targets
-    ) -> Tensor:
+    def __call__(self, outputs: Mapping[str, Tensor], labels: Tensor, targets: Targets) -> Tensor:
         alone = outputs.get("pair_logits", outputs["logits"]).float()  # [pairs, labels]
-        weights, labelled = self.class_weights.to(alone.device), int(targets.replies.sum())
-
-        def on_labels(logits: Tensor) -> Tensor:
-            total = F.cross_entropy(logits, labels, weights, reduction="sum")
-            if self.recipe.ranking and self.positive is not None:
-                is_good = labels[:labelled] == self.positive
-                odds = _log_odds(logits[:labelled], self.positive)
-                total = total + self.recipe.ranking * _misordering(odds, is_good, targets.replies)
-            return total
-
-        total = on_labels(alone)
+        total = self.on_labels(alone, labels, targets.replies)
         if self.recipe.threads:
-            total = total + on_labels(outputs["logits"].float())
-        if targets.soft is not None:
-            # Matching logits (Ba and Caruana, 2014) did better than matching probabilities.
-            gaps = alone - torch.from_numpy(targets.soft).to(alone.device)
-            taught = (gaps - gaps.mean(dim=1, keepdim=True)).square().sum() / 2
-            total = self.recipe.label_weight * total + targets.soft_weight * taught
-        return total / (labelled if num_items_in_batch is None else num_items_in_batch)
+            total = total + self.on_labels(outputs["logits"].float(), labels, targets.replies)
+        if targets.soft is None:
+            return total
+        rows = np.flatnonzero(~np.isnan(targets.soft[:, 0]))
+        soft = torch.from_numpy(targets.soft[rows]).to(alone.device)
+        taught = self.on_soft_labels(alone[torch.from_numpy(rows)], soft)
+        return self.recipe.label_weight * total + targets.soft_weight * taught
+
+    def on_labels(self, logits: Tensor, labels: Tensor, replies: Ints) -> Tensor:
+        weights = self.class_weights.to(logits.device)
+        total = F.cross_entropy(logits, labels, weights, reduction="sum")
+        if not self.recipe.ranking or self.positive is None:
+            return total
+        labelled = int(replies.sum())
+        odds = _log_odds(logits[:labelled], self.positive)
+        is_good = labels[:labelled] == self.positive
+        return total + self.recipe.ranking * _misordering(odds, is_good, replies)
+
+    def on_soft_labels(
+        self,
+        logits: Tensor,  # [pairs, labels]
+        probabilities: Tensor,  # [pairs, labels]
+    ) -> Tensor:
+        """Matching logits (Ba and Caruana, 2014) did better than matching probabilities."""
+        gaps = logits - probabilities.clamp_min(LEAST_PROBABILITY).log()
+        return (gaps - gaps.mean(dim=1, keepdim=True)).square().sum() / 2
 
 
 def _log_odds(logits: Tensor, positive: int) -> Tensor:

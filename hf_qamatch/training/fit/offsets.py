@@ -3,14 +3,14 @@
 Class weights make rare labels learnable, but leave the model predicting them too often.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ...evaluation.classification import f1_scores
-from ...inference.matcher import softmax
 from ...models.batching import Ints
+from ...models.probabilities import softmax
+
+Floats = NDArray[np.floating]
 
 STEPS = np.array(sorted(np.linspace(-2, 2, 41), key=abs))  # Of equally good steps, the smallest.
 SOFTNESS = 0.15  # In logits. Near-ties count for both labels, so single dev rows decide little.
@@ -19,7 +19,7 @@ MAX_ROWS = 20_000
 
 
 def fit_offsets(
-    logits: NDArray[Any],  # [pairs, labels]
+    logits: Floats,  # [pairs, labels]
     labels: Ints,  # [pairs]
 ) -> NDArray[np.float32]:  # [labels]
     """Maximise macro-F1 plus accuracy, one label at a time. A label that dev lacks keeps zero."""
@@ -27,7 +27,7 @@ def fit_offsets(
     logits, identity = logits[rows], np.eye(logits.shape[1])
     truth, present = identity[labels[rows]], np.unique(labels[rows])
 
-    def quality(offsets: NDArray[Any]) -> float:
+    def quality(offsets: Floats) -> float:
         shifted = (logits + offsets) / SOFTNESS
         votes = np.exp(shifted - shifted.max(axis=1, keepdims=True))
         confusion = truth.T @ (votes / votes.sum(axis=1, keepdims=True))
@@ -43,7 +43,7 @@ def fit_offsets(
 
 
 def fit_sharpness(
-    logits: NDArray[Any],  # [pairs, labels]
+    logits: Floats,  # [pairs, labels]
     labels: Ints,  # [pairs]
     positive: int | None,
 ) -> float:
@@ -51,7 +51,7 @@ def fit_sharpness(
     return float(min(SHARPNESSES, key=lambda factor: log_loss(factor * logits, labels, positive)))
 
 
-def log_loss(logits: NDArray[Any], labels: Ints, positive: int | None) -> float:
+def log_loss(logits: Floats, labels: Ints, positive: int | None) -> float:
     """Of the `positive` label against the rest, or else of all labels."""
     probabilities = softmax(logits.astype(np.float64))
     chances = probabilities[np.arange(len(labels)), labels]

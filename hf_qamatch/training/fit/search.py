@@ -2,58 +2,58 @@
 
 import math
 from importlib.util import find_spec
-from typing import Any
-
-from transformers.trainer_utils import SaveStrategy
 
 from ...models.errors import InputError
 from ...models.modeling_qamatch import QAMatchPreTrainedModel
-from .selection import Candidate, DivergedError
-from .trainer import MatchTrainer
+from ..recipe import Recipe
+from ..summary import Trial
+from .judging import Judge
+from .selection import Selection
+from .trainer import DivergedError, MatchTrainer, Materials
 
 
-def search(trainer: MatchTrainer, trials: int | None) -> list[dict[str, Any]]:
-    """Try the whole grid, or `trials` random points of it. The trainer is left with the best."""
+def check_search(recipe: Recipe, processes: int) -> None:
     if not find_spec("optuna"):
-        raise ImportError('Searching needs the extra: pip install ".[search]"')
+        raise InputError('Searching needs the extra: pip install ".[search]"')
+    if not recipe.search:
+        raise InputError("The recipe has no [search] table of values to try.")
+    if processes > 1:
+        raise InputError("A search runs in one process.")
+
+
+def search(
+    recipe: Recipe, materials: Materials, judge: Judge, most: int | None
+) -> tuple[Selection, list[Trial]]:
+    """Try the whole grid, or `most` random points of it. Returns the best trial's selection."""
     import optuna
 
-    recipe, grid = trainer.recipe, trainer.recipe.search
-    if not grid:
-        raise InputError("The recipe has no [search] table of values to try.")
-    if trainer.args.world_size > 1:
-        raise InputError("A search runs in one process.")
-    results: list[dict[str, Any]] = []
-    winner: Candidate | None = None
-    history = trainer.history
+    grid, size = recipe.search, math.prod(map(len, recipe.search.values()))
+    count = min(most or size, size)
+    trainer = MatchTrainer(recipe, materials, Selection(recipe, judge))
+    selections: list[Selection] = []  # of the best trial so far, and last of the running one
+    trials: list[Trial] = []
 
-    def start(trial: optuna.Trial | None) -> QAMatchPreTrainedModel:
+    def start(trial: optuna.Trial) -> QAMatchPreTrainedModel:
         """Trainer builds a trial's model before it asks for the trial's arguments."""
-        if trial is not None:
-            settings = {key: trial.suggest_categorical(key, grid[key]) for key in grid}
-            trainer.recipe = recipe.changed(settings)
-            results.append({"settings": settings, "quality": 0.0})  # if it diverges
+        settings = {key: trial.suggest_categorical(key, grid[key]) for key in grid}
+        trainer.recipe = recipe.changed(settings)
+        trainer.observer = selection = Selection(trainer.recipe, judge)
+        selections[:] = [*_best(selections), selection]
+        trials.append(Trial(settings=settings))
         return trainer.start_model()
 
     def record(_: dict[str, float]) -> float:
         """Trainer calls this after every evaluation."""
-        nonlocal winner, history
-        best = trainer.best
-        assert best is not None, "Trainer has just evaluated."
-        figures = {name: best.metrics[name] for name in ("macro_f1", "accuracy")}
-        results[-1] |= {"quality": best.quality, "dev": figures}
-        if winner is None or best.quality > winner.quality:
-            winner, history = best, trainer.history
+        best = selections[-1].chosen
+        trials[-1] = Trial(settings=trials[-1].settings, quality=best.quality, dev=best.figures)
         return best.quality
 
-    size = math.prod(map(len, grid.values()))
     trainer.model_init = start
-    trainer.args.save_strategy = SaveStrategy.NO  # A killed search starts again.
     try:
         trainer.hyperparameter_search(
             hp_space=lambda _: {"learning_rate": trainer.recipe.rate},
             compute_objective=record,
-            n_trials=min(trials or size, size),
+            n_trials=count,
             direction="maximize",
             backend="optuna",
             catch=(DivergedError,),
@@ -61,8 +61,13 @@ def search(trainer: MatchTrainer, trials: int | None) -> list[dict[str, Any]]:
             sampler=optuna.samplers.GridSampler(grid, seed=recipe.seed),
         )
     except ValueError as error:
-        if results and winner is None and "No trials" in str(error):
-            raise DivergedError("Every trial diverged. Lower the learning rates.") from error
-        raise
-    trainer.best, trainer.history = winner, history
-    return results
+        if trainer.divergences < count:  # Optuna has no best trial only if every one failed.
+            raise
+        raise DivergedError("Every trial diverged. Lower the learning rates.") from error
+    return _best(selections)[0], trials
+
+
+def _best(selections: list[Selection]) -> list[Selection]:
+    """The best one, unless all diverged before they were judged."""
+    judged = [selection for selection in selections if selection.best is not None]
+    return sorted(judged, key=lambda selection: -selection.chosen.quality)[:1]

@@ -1,87 +1,111 @@
-"""The report that a training run ends with. It quotes users' rows, so it is never pushed."""
+"""The last stage: measure the chosen model, and write its summary, its card and its report."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ...data.table import Table
 from ...evaluation.report import Predictions, report
-from ...evaluation.tables import MINED, as_markdown, confusion_rows, dev_rows, threshold_rows
-from ...inference.matcher import Matcher
+from ...evaluation.significance import intervals
+from ...hub.card import model_card
+from ...models.batching import Ints
+from ..fit.base import stored_config
+from ..fit.folds import judged_table
+from ..fit.judging import Judge
+from ..fit.stage import MODEL, PROBABILITIES, RECORD, Fit
 from ..prepare.stage import Prepared
-from .baselines import majority, tfidf
+from ..recipe import Recipe
+from ..run_folder import SUMMARY, RunFolder
+from ..summary import RESAMPLES, Interval, Summary, Threshold
+from ..teach.stage import Teaching
+from .baselines import logistic, majority, tfidf_features
+from .document import confident_mistakes, write_document
+from .sections import for_card
+from .verdict import whether_it_helped, why_useless
 
-MISTAKES = 10
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
+WORDS = "TF-IDF + logistic regression"
 
 
-def dev_report(matcher: Matcher, data: Prepared) -> tuple[dict[str, Any], list[list[str]]]:
-    """Figures for the summary, and a table of the most confident mistakes."""
-    labels, positive, dev = matcher.labels, matcher.positive_label, data.dev
+def write_report(data: Prepared, folder: RunFolder) -> None:
+    """Read what the earlier stages wrote, complete the checkpoint, and publish it."""
+    fit = Fit.model_validate_json((folder.fitted / RECORD).read_bytes())
+    probabilities = np.load(folder.fitted / PROBABILITIES)  # [modes, judged rows, labels]
+    teaching = Teaching.of(folder.soft_labels)
+    folds = [np.array(rows) for rows in fit.folds]
+    judge = Judge(judged_table(data, folds), data.labels, data.positive_label)
+    modes = [judge.predictions(mode) for mode in probabilities]
+    drawn = intervals(judge.table, modes[-1], RESAMPLES)
+    own = {name: Interval(**found) for name, found in drawn.items()}
+    true = judge.table.label_ids(data.labels)
+    baselines = _baselines(data, folds, judge)
+    useless = why_useless(own, baselines[WORDS], len(np.unique(true)))
+    sentences = [useless] if useless else []
+    if fit.against_base is not None or not useless:
+        sentences.append(whether_it_helped(own, fit.against_base))
 
-    def measured(probabilities: Any) -> dict[str, Any]:
-        found = report(dev, Predictions.from_probabilities(probabilities, labels, positive))
-        return {name: value for name, value in found.items() if isinstance(value, float)}
+    summary = Summary(
+        run=folder.run,
+        recipe=_without_paths(fit.recipe),
+        training_pairs=len(data.train),
+        unlabelled_rows=data.unlabelled_rows,
+        blank_replies=data.blank_replies,
+        leaked_questions=data.leaked_questions,
+        mined_pairs=data.mined_pairs,
+        taught_pairs=teaching.pairs,
+        leaked_soft_labels=teaching.leaked_pairs,
+        teacher_fine_tuned=teaching.teacher_fine_tuned,
+        seconds=fit.seconds,
+        best_step=fit.best_step,
+        trials=fit.trials,
+        history=fit.history,
+        offsets=fit.offsets,
+        folds=len(folds),
+        dev=report(judge.table, modes[0]),
+        dev_threads=report(judge.table, modes[1]) if len(modes) > 1 else None,
+        intervals=own,
+        against_base=fit.against_base,
+        baselines=baselines,
+        thresholds=_thresholds(modes[0], true),
+        useful=useless is None,
+        verdict=" ".join(sentences),
+    )
+    staged = folder.fitted / MODEL
+    card = model_card(stored_config(staged), for_card(summary))
+    (staged / "README.md").write_text(card, "utf-8")
+    mistakes = confident_mistakes(data.dev, data.labels, probabilities[0, : len(data.dev)])
+    write_document(summary, mistakes, staged)
+    (staged / SUMMARY).write_text(summary.model_dump_json(indent=2) + "\n", "utf-8")
+    folder.publish(staged)
 
-    baselines = {
-        "Majority": measured(majority(data.train, labels)(dev)),
-        "TF-IDF + logistic regression": measured(tfidf(data.train, dev, labels)(dev)),
+
+def _baselines(data: Prepared, folds: list[Ints], judge: Judge) -> dict[str, dict[str, float]]:
+    """They learn from the same rows as our models did, and are judged on the same rows."""
+    splits, everything = [(data.train, data.dev)], np.arange(len(data.train))
+    for rows in folds:
+        splits.append((data.train.select(np.delete(everything, rows)), data.train.select(rows)))
+    probabilities = {
+        "Majority": np.tile(majority(data.train, data.labels), (len(judge.table), 1)),
+        WORDS: logistic(tfidf_features, splits, data.labels).held_out,
     }
-    probabilities, true = matcher.predict(dev.pairs, check_language=False), dev.label_ids(labels)
-    thresholds = []
-    for threshold in THRESHOLDS if positive is not None else ():
-        kept = probabilities[:, labels.index(str(positive))] >= threshold
-        good = true == labels.index(str(positive))
-        precision, recall = ((kept & good).sum() / max(side.sum(), 1) for side in (kept, good))
-        thresholds.append({"threshold": threshold, "precision": precision, "recall": recall})
-    figures = {"baselines": baselines, "thresholds": thresholds}
-    return figures, _mistakes(dev, labels, probabilities)
+    return {name: judge.figures(values) for name, values in probabilities.items()}
 
 
-def write_report(summary: dict[str, Any], mistakes: list[list[str]], folder: Path) -> None:
-    _draw_curves(summary["history"], summary["best_step"], folder / "learning_curves.png")
-    sections = [
-        "# Training report",
-        f"{summary['training_pairs']:,} training pairs and {summary['dev']['pairs']:,} dev pairs. "
-        "The model was chosen on dev, so expect a little less on new data. Questions left out of "
-        f"training because dev or test has them: {summary['leaked_questions']}.",
-        *([MINED] if summary["mined_pairs"] else []),
-        "## Dev metrics and baselines",
-        as_markdown(dev_rows(summary)),
-        "## Confusion matrix",
-        as_markdown(confusion_rows(summary["dev"])),
-    ]
-    if summary["thresholds"]:
-        sections += ["## Precision and recall by threshold", as_markdown(threshold_rows(summary))]
-    sections += ["## Learning curves", "![Training loss and dev metrics](learning_curves.png)"]
-    sections += ["## Most confident mistakes", as_markdown(mistakes) if mistakes[1:] else "None."]
-    (folder / "report.md").write_text("\n\n".join(sections) + "\n", "utf-8")
-
-
-def _mistakes(dev: Table, labels: list[str], probabilities: Any) -> list[list[str]]:
-    predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    wrong = np.flatnonzero(predicted != dev.label_ids(labels))
-    rows = [["Row", "Question", "Answer", "Label", "Predicted"]]
-    for row in wrong[np.argsort(-confidence[wrong], kind="stable")][:MISTAKES].tolist():
-        texts = (text[:200] for text in (dev.questions[row], dev.answers[row]))
-        verdict = f"{labels[predicted[row]]} ({confidence[row]:.2f})"
-        rows.append([dev.place(row), *texts, dev.labels[row], verdict])
+def _thresholds(predictions: Predictions, true: Ints) -> list[Threshold]:
+    scored = predictions.scored_answers(true)
+    if scored is None:
+        return []
+    scores, is_good = scored
+    rows = []
+    for threshold in THRESHOLDS:
+        is_kept = scores >= threshold
+        hits = (is_kept & is_good).sum()
+        precision, recall = hits / max(is_kept.sum(), 1), hits / max(is_good.sum(), 1)
+        rows.append(Threshold(threshold=threshold, precision=precision, recall=recall))
     return rows
 
 
-def _draw_curves(history: list[dict[str, float]], best_step: int, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(8, 3), layout="constrained")
-    panels = {"Training": {"loss": "Loss"}}
-    panels["Dev"] = {"macro_f1": "Macro-F1", "accuracy": "Accuracy", "map": "MAP"}
-    for axes, (title, curves) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        for key, name in curves.items():
-            if points := [(entry["epoch"], entry[key]) for entry in history if key in entry]:
-                axes.plot(*zip(*points, strict=True), marker="o", label=name)
-        chosen = next(entry["epoch"] for entry in history if entry["step"] == best_step)
-        axes.axvline(chosen, color="grey", linestyle=":", label="Chosen")
-        axes.set(title=title, xlabel="Epoch")
-        axes.legend()
-    figure.savefig(path, dpi=100)
+def _without_paths(recipe: Recipe) -> Recipe:
+    """A checkpoint gets shared, so it names no local path."""
+    names = {"vocabulary": recipe.vocabulary, "base": recipe.base, "teacher": recipe.teacher}
+    local = {key: Path(name) for key, name in names.items() if name and Path(name).exists()}
+    return recipe.changed({key: path.resolve().name for key, path in local.items()})

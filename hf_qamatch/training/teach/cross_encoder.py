@@ -1,31 +1,39 @@
 """A Hugging Face cross-encoder, as a teacher or as a peer: fine-tuning and scoring."""
 
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional as F
+from torch.utils.data import Dataset
 from tqdm import tqdm
 from transformers import (
     AutoConfig,
     AutoModelForSequenceClassification,
     AutoTokenizer,
-    get_linear_schedule_with_warmup,
+    Trainer,
+    TrainerCallback,
 )
 
 from ...models.batching import Ints, blocks
+from ...processes import processes
 from ..generation import Pair
+from ..hardware import OneDeviceArguments, choose_device, has_bfloat16
+from ..progress_bar import use_own_bar
 
 MAX_TOKENS = 256  # of a pair
-BATCH_SIZE = 32
-SORTED_BATCHES = 30  # Pairs are sorted by length within this many batches, to save padding.
+BATCH_SIZE = 32  # over all processes
 
 
 class CrossEncoder:
-    def __init__(self, name: str, labels: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, name: str, labels: Sequence[str] | None = None, device: torch.device | None = None
+    ) -> None:
         """Load a Hub id or a folder. With `labels`, it gets a new output layer for them."""
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if labels is not None:
@@ -34,7 +42,7 @@ class CrossEncoder:
         # On a CPU, dropout on the attention weights takes a third of a training step.
         config.attention_probs_dropout_prob = 0.0
         self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        self.device = torch.accelerator.current_accelerator(True) or torch.device("cpu")
+        self.device = device or choose_device(None)
         self.model = AutoModelForSequenceClassification.from_pretrained(
             name,
             config=config,
@@ -45,29 +53,44 @@ class CrossEncoder:
         ).to(self.device)
 
     def fine_tune(
-        self, pairs: Sequence[Pair], labels: Ints, epochs: int, learning_rate: float
-    ) -> Iterator[int]:
-        """Train, and yield after each epoch."""
-        optimizer = torch.optim.AdamW(self.model.parameters(), learning_rate, fused=True)
-        steps = epochs * -(-len(pairs) // BATCH_SIZE)
-        schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
-        generator, sizes = np.random.default_rng(0), self._sizes(pairs)
-        with tqdm(total=steps, desc="Fine-tuning", file=sys.stderr, mininterval=1) as bar:
-            for epoch in range(epochs):
-                order = generator.permutation(len(pairs))
-                windows = np.arange(len(pairs)) // (BATCH_SIZE * SORTED_BATCHES)
-                order = order[np.lexsort((sizes[order], windows))]
-                self.model.train()
-                for start in generator.permutation(range(0, len(pairs), BATCH_SIZE)):
-                    rows = order[start : start + BATCH_SIZE]
-                    targets = torch.from_numpy(labels[rows]).to(self.device)
-                    F.cross_entropy(self._forward(pairs, rows), targets).backward()
-                    torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-                    optimizer.step()
-                    schedule.step()
-                    optimizer.zero_grad()
-                    bar.update()
-                yield epoch + 1
+        self,
+        pairs: Sequence[Pair],
+        labels: Ints,
+        epochs: int,
+        learning_rate: float,
+        callbacks: Sequence[TrainerCallback] = (),
+    ) -> None:
+        def collate(items: list[dict[str, Sequence[int] | int]]) -> dict[str, Tensor]:
+            rows = np.array([item["row"] for item in items])
+            return self._encode(pairs, rows) | {"labels": torch.from_numpy(labels[rows])}
+
+        with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+            arguments = OneDeviceArguments(
+                output_dir=folder,
+                chosen_device=str(self.device),
+                seed=0,
+                num_train_epochs=epochs,
+                per_device_train_batch_size=max(1, BATCH_SIZE // processes().num_processes),
+                learning_rate=learning_rate,
+                warmup_steps=0.1,
+                weight_decay=0.01,
+                bf16=has_bfloat16(self.device),
+                train_sampling_strategy="group_by_length",  # It saves padding.
+                save_strategy="no",
+                report_to="none",
+                disable_tqdm=False,
+                remove_unused_columns=False,
+                dataloader_pin_memory=False,
+            )
+            trainer = Trainer(
+                self.model,
+                arguments,
+                data_collator=collate,
+                train_dataset=_Rows(self._sizes(pairs)),
+                callbacks=list(callbacks),
+            )
+            with use_own_bar(trainer).closing():
+                trainer.train()
 
     @torch.inference_mode()
     def logits(self, pairs: Sequence[Pair]) -> NDArray[np.float32]:
@@ -90,21 +113,27 @@ class CrossEncoder:
             counts.update(zip(some, map(len, ids), strict=True))
         return np.array([min(counts[q] + counts[a], MAX_TOKENS) for q, a in pairs], np.int64)
 
-    def _forward(self, pairs: Sequence[Pair], rows: Ints) -> Tensor:
+    def _encode(self, pairs: Sequence[Pair], rows: Ints) -> dict[str, Tensor]:
         questions, answers = ([pairs[row][side] for row in rows] for side in (0, 1))
         encoded = self.tokenizer(
             questions, answers, padding=True, truncation=True, max_length=MAX_TOKENS
         )
-        inputs = {
-            name: torch.from_numpy(np.array(values)).to(self.device, non_blocking=True)
-            for name, values in encoded.items()
-        }
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
+        return {name: torch.from_numpy(np.array(values)) for name, values in encoded.items()}
+
+    def _forward(self, pairs: Sequence[Pair], rows: Ints) -> Tensor:
+        inputs = {name: ids.to(self.device) for name, ids in self._encode(pairs, rows).items()}
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=has_bfloat16(self.device)):
             return self.model(**inputs).logits.float()
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has bfloat16. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+@dataclass(frozen=True)
+class _Rows(Dataset[dict[str, Sequence[int] | int]]):
+    """Pairs by number. A batch is tokenized at once, so Trainer sees only each pair's length."""
+
+    sizes: Ints
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, row: int) -> dict[str, Sequence[int] | int]:
+        return {"row": row, "input_ids": range(self.sizes[row])}

@@ -1,129 +1,87 @@
-"""Distillation: a cross-encoder's soft labels for real, unlabelled and generated pairs, cached."""
+"""The second stage: one table of soft labels, from the user's file and from a teacher."""
 
-import hashlib
-import json
 import logging
-import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
 import numpy as np
-from huggingface_hub import cached_assets_path
-from numpy.typing import NDArray
-from transformers import AutoConfig, set_seed
-from transformers.utils import cached_file
+from pyarrow import parquet
+from pydantic import BaseModel
 
+from ...data.formats.reading import TableFile
+from ...data.table import Table
 from ...files import replacing
-from ...labels import positive_label
-from ...models.batching import Ints
 from ...models.errors import InputError
-from ..generation import Pair, generate
+from ..prepare.leaks import leaked_rows
 from ..prepare.stage import Prepared
-from ..recipe import Recipe
-from .cross_encoder import CrossEncoder
+from .brought import read_brought
+from .soft_labels import BLOCK_ROWS, soft_schema, soft_table
+from .teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Lessons:
-    """The training pairs, and after them the pairs that only the teacher has labelled."""
+class Teaching(BaseModel):
+    """What went into a table of soft labels. The table's metadata holds it."""
 
-    pairs: list[Pair]
-    groups: Ints  # [pairs]: a number for each question, and another for each copy of it
-    logits: NDArray[np.float32]  # [pairs, labels]
-    fine_tuned: bool
+    pairs: int = 0
+    leaked_pairs: int = 0
+    teacher_fine_tuned: bool | None = None
 
-
-def teach(recipe: Recipe, data: Prepared) -> Lessons:
-    """The teacher sees only `data.train`, so no dev question, held-out fold or test split."""
-    real = data.train.pairs + data.unlabelled.pairs
-    groups = np.concatenate([data.train.groups, data.unlabelled.groups + len(data.train)])
-    copies = [real, *generate(real, recipe.generated_rounds)]
-    teacher = Teacher(recipe, data)
-    logits = np.concatenate([teacher.logits(copy) for copy in copies])
-    every_group = np.concatenate([groups + len(real) * i for i in range(len(copies))])
-    pairs = [pair for copy in copies for pair in copy]
-    return Lessons(pairs, every_group, logits, teacher.outputs is None)
+    @classmethod
+    def of(cls, path: Path) -> "Teaching":
+        if not path.exists():
+            return cls()
+        return cls.model_validate_json(parquet.read_metadata(path).metadata[b"teaching"])
 
 
-class Teacher:
-    """Taken as it is if its labels are the data's, and otherwise fine-tuned on the data."""
+def teach(
+    data: Prepared,
+    brought: TableFile | None,
+    teacher: Teacher | None,
+    evaluation: Sequence[Table],
+    path: Path,
+) -> None:
+    """Write the table as Parquet, unless an earlier attempt at the run has.
 
-    def __init__(self, recipe: Recipe, data: Prepared) -> None:
-        self.name, self.recipe, self.data = str(recipe.teacher), recipe, data
-        try:
-            config = AutoConfig.from_pretrained(self.name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"The teacher {self.name} could not be loaded: {error}") from error
-        self.positive = positive_label(data.labels, recipe.positive_label)
-        own = [str(config.id2label[i]).casefold() for i in range(config.num_labels)]
-        self.outputs: list[int] | None = None  # Its output for each of our labels; -1 is a zero.
-        if sorted(own) == sorted(label.casefold() for label in data.labels):
-            self.outputs = [own.index(label.casefold()) for label in data.labels]
-        elif recipe.teacher_epochs == 0:
-            if len(own) != 1 or len(data.labels) != 2 or self.positive is None:
-                raise InputError(f"The teacher's labels {own} are not the data's: it needs epochs.")
-            self.outputs = [0 if label == self.positive else -1 for label in data.labels]
-
-        version: object = Path(str(cached_file(self.name, "config.json"))).parent.name  # its commit
-        if Path(self.name).is_dir():
-            version = sorted((f.name, f.stat().st_mtime_ns) for f in Path(self.name).iterdir())
-        identity = [self.name, version, data.labels, self.positive, self.outputs]
-        if self.outputs is None:
-            identity += [
-                recipe.teacher_epochs,
-                recipe.teacher_learning_rate,
-                recipe.teacher_crossed,
-            ]
-            identity += [data.train.pairs, data.train.labels]
-        self.folder = cached_assets_path("hf_qamatch", "teachers", _digest(identity))
-        self._encoder: CrossEncoder | None = None
-
-    def logits(self, pairs: Sequence[Pair]) -> NDArray[np.float32]:
-        """[pairs, labels]"""
-        if not (cached := self.folder / f"{_digest(pairs)}.npy").exists():
-            logits = self.encoder().logits(pairs)
-            if self.outputs is not None:
-                logits = np.pad(logits, ((0, 0), (0, 1)))[:, self.outputs]
-            with replacing(cached) as partial, partial.open("wb") as file:
-                np.save(file, logits)
-        return np.load(cached)
-
-    def encoder(self) -> CrossEncoder:
-        if self._encoder is None:
-            logger.info("The teacher's weights and soft labels are cached in %s", self.folder)
-            tuned = self.folder / "model"
-            if self.outputs is None and not tuned.exists():
-                self._fine_tune(tuned)
-            self._encoder = CrossEncoder(str(tuned) if self.outputs is None else self.name)
-        return self._encoder
-
-    def _fine_tune(self, folder: Path) -> None:
-        set_seed(0)  # One teacher serves every seed of the student.
-        encoder = CrossEncoder(self.name, self.data.labels)
-        settings = self.recipe.teacher_epochs, self.recipe.teacher_learning_rate
-        for _ in encoder.fine_tune(*self._labelled_pairs(), *settings):
-            pass
-        shutil.rmtree(partial := folder.with_suffix(".partial"), ignore_errors=True)
-        encoder.model.save_pretrained(partial)
-        encoder.tokenizer.save_pretrained(partial)
-        partial.rename(folder)
-
-    def _labelled_pairs(self) -> tuple[list[Pair], Ints]:
-        """The training pairs, and some that cross two threads: so that it minds the question."""
-        real, labels = self.data.train.pairs, self.data.train.label_ids(self.data.labels)
-        if self.positive is None:
-            return real, labels
-        random, crossed = Random(0), []
-        for _ in range(int(self.recipe.teacher_crossed * len(real))):
-            (question, _), (other, answer) = random.choice(real), random.choice(real)
-            crossed += [(question, answer)] * (question != other)
-        bad = np.bincount(labels[labels != self.data.labels.index(self.positive)]).argmax()
-        return real + crossed, np.pad(labels, (0, len(crossed)), constant_values=bad)
+    Brought pairs are left out if dev or one of the `evaluation` splits asks their question.
+    """
+    if path.exists():
+        return
+    done = Teaching()
+    with (
+        replacing(path) as partial,
+        parquet.ParquetWriter(partial, soft_schema(data.labels)) as out,
+    ):
+        if brought is not None:
+            done = _copy_brought(brought, data, [data.dev, *evaluation], out)
+        if teacher is not None:
+            done.teacher_fine_tuned = teacher.is_fine_tuned
+            for pairs, probabilities in teacher.lessons():
+                table = soft_table(pairs, probabilities, data.labels)
+                out.write_table(table, BLOCK_ROWS)
+                done.pairs += len(table)
+        out.add_key_value_metadata({"teaching": done.model_dump_json()})
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+def _copy_brought(
+    file: TableFile, data: Prepared, evaluation: Sequence[Table], out: parquet.ParquetWriter
+) -> Teaching:
+    done, blank = Teaching(), 0
+    for table, probabilities in read_brought(file, data.labels, data.positive_label):
+        is_blank = np.isnan(probabilities[:, 0])
+        is_leaked = leaked_rows(table, [], evaluation) & ~is_blank
+        soft = soft_table(table.pairs, probabilities, data.labels)
+        kept = soft.filter(~is_blank & ~is_leaked)
+        out.write_table(kept, BLOCK_ROWS)
+        done.pairs += len(kept)
+        done.leaked_pairs += int(is_leaked.sum())
+        blank += int(is_blank.sum())
+    counts = (
+        f"Left out: {done.leaked_pairs:,} whose question a dev or test split has, and {blank:,} "
+        "with no probabilities."
+    )
+    if not done.pairs:
+        raise InputError(f"{file.file.name} has no soft-labelled pair to train on. {counts}")
+    logger.info("Soft labels: %s pairs. %s", f"{done.pairs:,}", counts)
+    return done

@@ -1,0 +1,72 @@
+"""Training on from a checkpoint, the base: its sizes, and which of its weights carry over."""
+
+from pathlib import Path
+
+import torch
+
+from ...architectures import ARCHITECTURES
+from ...backends.checkpoint import blaming, locate, read_config
+from ...models.configuration_qamatch import QAMatchConfig
+from ...models.errors import InputError
+from ...models.modeling_qamatch import QAMatchPreTrainedModel
+from ..recipe import Recipe, Value
+from .label_mapping import base_outputs
+from .model_settings import for_architecture, model_settings, new_config
+
+BUNDLED = "bundled"
+FREE_OF_BASE = {"dropout", "embedding_dropout", "freeze_embeddings"}
+FREE_OF_BASE |= {"max_text_length", "thread_size"}
+OUTPUT_LAYERS = ("classifier.", "context.correction.")  # They have a row for each label.
+
+
+def base_folder(name: str, revision: str | None = None) -> Path:
+    return locate(None if name == BUNDLED else name, revision)
+
+
+def stored_config(folder: Path) -> QAMatchConfig:
+    """A checkpoint's settings, without loading its weights."""
+    with blaming(folder):
+        stored = read_config(folder)
+        kind = stored.get("model_type")
+        if kind not in ARCHITECTURES:
+            raise InputError(f"{folder} holds a {kind} model, which training cannot go on from.")
+        return ARCHITECTURES[kind].config_class.from_dict(stored)
+
+
+def for_base(recipe: Recipe, base: str, revision: str | None = None) -> Recipe:
+    """The recipe for training on from a checkpoint, with that one's architecture and sizes."""
+    config = stored_config(base_folder(base, revision))
+    recipe = for_architecture(recipe, config.model_type)
+    model = recipe.model | _structure(config)
+    changes = {"base": base, "base_revision": revision, "vocabulary": "auto", "model": model}
+    return recipe.changed(changes)
+
+
+def fits_base(recipe: Recipe, base: str) -> bool:
+    """Whether the recipe's model has the base's architecture and sizes."""
+    own = new_config(recipe, ["a", "b"])
+    config = stored_config(base_folder(base, recipe.base_revision))
+    return own.model_type == config.model_type and _structure(own) == _structure(config)
+
+
+def _structure(config: QAMatchConfig) -> dict[str, Value]:
+    names = [name for name in model_settings(config.model_type) if name not in FREE_OF_BASE]
+    return {name: getattr(config, name) for name in names}
+
+
+@torch.no_grad()
+def carry_over(base: QAMatchPreTrainedModel, model: QAMatchPreTrainedModel) -> None:
+    """Give a new `model` the base's weights, with its output layers if the labels can be mapped."""
+    weights = base.state_dict()
+    if base.settings.thread_size != model.settings.thread_size:
+        weights = {
+            name: value for name, value in weights.items() if not name.startswith("context.")
+        }
+        if model.context is not None:  # Until it is trained, a new context must change no score.
+            model.context.correction.weight.zero_()
+    mapping = base_outputs(model.settings, base.settings)
+    for name in [name for name in weights if name.startswith(OUTPUT_LAYERS)]:
+        rows = weights.pop(name)
+        if mapping is not None:
+            weights[name] = mapping @ rows
+    model.load_state_dict(weights, strict=False)

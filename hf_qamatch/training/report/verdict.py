@@ -1,0 +1,60 @@
+"""What a run came to, in a sentence: whether training helped, and whether the model is any use."""
+
+from collections.abc import Mapping
+
+from ...evaluation.tables import METRIC_NAMES
+from ..summary import Comparison, Interval
+
+HEADLINE = ("auc", "macro_f1")
+
+
+def why_useless(
+    model: Mapping[str, Interval], words: Mapping[str, float], labels: int
+) -> str | None:
+    """None if the model is useful.
+
+    `words` are the TF-IDF baseline's figures, and `labels` counts those of the held-out rows.
+    """
+    names = [name for name in HEADLINE if name in model]
+    # No guess that ignores the text can expect a higher macro-F1 than one over the labels.
+    chance = 0.5 if names[0] == "auc" else 1 / labels
+    if model[names[0]].low <= chance:
+        return (
+            f"This model is no better than chance, as far as these labels can show: its "
+            f"{METRIC_NAMES[names[0]]} is {with_interval(model[names[0]])}, and guessing gives "
+            f"{chance:.3f}."
+        )
+    is_perfect = model["accuracy"].value == 1
+    if not is_perfect and all(model[name].value <= words[name] for name in names):
+        return (
+            "This model is no better than a simple baseline, logistic regression on the words: its "
+            f"{METRIC_NAMES[names[0]]} is {model[names[0]].value:.3f}, against "
+            f"{words[names[0]]:.3f}."
+        )
+    return None
+
+
+def whether_it_helped(model: Mapping[str, Interval], comparison: Comparison | None) -> str:
+    names = [name for name in HEADLINE if name in model]
+    if comparison is None:
+        return (
+            f"Training helped: {METRIC_NAMES[names[0]]} is {with_interval(model[names[0]])}, which "
+            "beats chance."
+        )
+    changes = " and ".join(
+        f"{METRIC_NAMES[name]} went from {comparison.before[name].value:.3f} to "
+        f"{comparison.after[name].value:.3f}"
+        for name in names
+    )
+    if not comparison.helped:
+        return (
+            f"Training did not help ({changes}), so the saved model is the base, with only its "
+            "offsets fitted to your labels."
+        )
+    if any(comparison.gain[name].low > 0 for name in names):
+        return f"Training helped: {changes}."
+    return f"Training may have helped: {changes}, which is within the noise of so few questions."
+
+
+def with_interval(figure: Interval, sign: str = "") -> str:
+    return f"{figure.value:{sign}.3f} ({figure.low:{sign}.3f} to {figure.high:{sign}.3f})"
