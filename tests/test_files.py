@@ -19,6 +19,7 @@ from hf_qamatch.data.formats import blocks
 from hf_qamatch.data.formats.reading import FORMATS, TableFile
 from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.data.splits import hold_out_questions
+from hf_qamatch.models.errors import InputError
 
 CLEAN = 'question,answer,label\nNA,007,1\n"a, b?","say ""hi""\nnull",0\n'
 PAIRS = [("NA", "007"), ("a, b?", 'say "hi"\nnull')]
@@ -80,7 +81,6 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
         ("a.csv", "question,answer\nwhy,café\n".encode("cp1252"), "not UTF-8"),
         ("a.csv", "title,text\na,b\n", r"\['title', 'text'\].*--question-column"),
         ("a.csv", "question,answer,label\na,b,1\na,c, \n", r"Row 2 \(line 3\) has no label"),
-        ("a.jsonl", '{"question": "a", "answer": null}', "answer in row 1 .* must be text"),
         ("a.jsonl", '{"question": {}, "answer": "a"}', "question in row 1 .* must be text"),
         ("a.jsonl", '{"question": "a"}\n{"question"\n', "line 2: not valid JSON"),
         ("a.json", '["a", "b"]', "one JSON object for each row"),
@@ -103,7 +103,7 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
     ],
 )
 def test_the_cause_is_named(tmp_path, name, content, message):
-    with pytest.raises((TypeError, ValueError), match=message):
+    with pytest.raises(InputError, match=message):
         table = table_of(tmp_path, name, content)
         table.pairs, table.labels  # noqa: B018
 
@@ -127,9 +127,10 @@ def test_writing_and_reading_back(tmp_path, ending):
     assert read_cells(tmp_path / f"out{ending}") == cells
 
 
-def test_title_and_body_make_the_question():
-    cells = {"t": ["Visa", "Car"], "b": ["How?", None], "a": ["x", "y"]}
-    assert Table(cells, Columns(["T", "b"], "a")).pairs == [("Visa\nHow?", "x"), ("Car", "y")]
+def test_title_and_body_make_the_question(tmp_path):
+    write_cells({"t": ["Visa", "Car"], "b": ["How?", None], "a": ["x", "y"]}, tmp_path / "a.json")
+    table = load_splits(tmp_path / "a.json", Columns(["T", "b"], "a"))["train"]
+    assert table.pairs == [("Visa\nHow?", "x"), ("Car", "y")]
 
 
 def test_a_question_is_its_id_or_else_its_text():
@@ -137,7 +138,7 @@ def test_a_question_is_its_id_or_else_its_text():
         "question": ["Why?", "why? ", "Why?", "1", "other"],
         "question_id": ["", None, 1, "", "1"],
     }
-    assert Table(cells).groups.tolist() == [0, 0, 1, 2, 1]
+    assert Table.of(**cells, answer=[*"abcde"]).groups.tolist() == [0, 0, 1, 2, 1]
 
 
 @given(st.lists(st.integers(0, 20)).filter(lambda groups: len(set(groups)) > 1))
@@ -175,9 +176,13 @@ def test_a_question_with_its_replies_is_a_thread(tmp_path):
     lists = replies, [], [{"body": "d", "author": "u1"}]
     records = [{"question": "a", "author": "u1", "comments": found} for found in lists]
     table = table_of(tmp_path, "a.json", json.dumps(records))
-    assert (table.answers, table.groups.tolist(), table.place(2)) == ([*"bcd"], [0, 0, 1], "3")
-    assert table.identifiers("question_author") == ["u1"] * 3
-    assert table.identifiers("answer_author") == ["u2", None, "u1"]
+    assert (table.answers, table.groups.tolist(), table.place(3)) == (
+        ["b", "c", "", "d"],
+        [0, 0, 1, 2],
+        "3",
+    )
+    assert table.column("question_author") == ["u1"] * 4
+    assert table.column("answer_author") == ["u2", None, None, "u1"]
 
 
 @given(st.lists(st.tuples(st.text("a ,好"), st.none() | st.integers()), min_size=1, max_size=9))
@@ -197,7 +202,7 @@ def test_a_reply_s_keys_replace_neither_text(tmp_path):
     record = {"title": "a", "comment": "a note", "user": "u1", "comments": [reply]}
     (path := tmp_path / "a.json").write_text(json.dumps(record))
     table = load_splits(path, Columns(["title"]))["train"]
-    people = [table.identifiers(role) for role in ("question_author", "answer_author")]
+    people = [table.column(role) for role in ("question_author", "answer_author")]
     assert (table.pairs, people) == ([("a", "b")], [["u1"], ["u2"]])
 
 
