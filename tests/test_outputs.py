@@ -91,6 +91,12 @@ def test_json_has_null_for_what_is_no_number(tmp_path, name):
     assert json.loads(text) == {"a": None, "b": {"c": [None, 1.5, ["d", None]]}, "e": "NaN"}
 
 
+@pytest.mark.parametrize(("name", "text"), [("out.json", "[\n]\n"), ("out.jsonl", "")])
+def test_no_rows_make_valid_json(tmp_path, name, text):
+    write_cells({"a": []}, tmp_path / name)
+    assert (tmp_path / name).read_text() == text
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 def test_a_missing_number_is_a_blank_cell(tmp_path, name):
     write_cells({"a": [nan], "b": [[nan]]}, tmp_path / name)

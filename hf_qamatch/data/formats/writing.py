@@ -108,11 +108,15 @@ def _write_delimited(blocks: Blocks, file: IO[str], separator: str) -> int:
 
 
 def _write_records(blocks: Blocks, file: IO[str], as_list: bool) -> None:
-    start, between, end = ("[\n", ",\n", "\n]\n") if as_list else ("", "\n", "\n")
-    file.write(start)
-    separator = ""
-    for cells in blocks():
-        for row in zip(*cells.values(), strict=True):
-            file.write(separator + to_json(dict(zip(cells, row, strict=True))))
-            separator = between
-    file.write(end)
+    records = (
+        to_json(dict(zip(cells, row, strict=True)))
+        for cells in blocks()
+        for row in zip(*cells.values(), strict=True)
+    )
+    if not as_list:
+        file.writelines(f"{record}\n" for record in records)
+        return
+    file.write("[")
+    for number, record in enumerate(records):
+        file.write(f",\n{record}" if number else f"\n{record}")
+    file.write("\n]\n")
