@@ -56,6 +56,15 @@ def test_a_graph_of_other_weights_is_refused(build, tmp_path):
         Matcher.from_pretrained(tmp_path, backend="onnx")
 
 
+def test_a_graph_with_overwritten_weights_is_refused(build, tmp_path):
+    matcher, path = build("bgmn"), tmp_path / "onnx" / "pairs.onnx"
+    exported(matcher, tmp_path)
+    bias = matcher.model.classifier.bias.detach().numpy().tobytes()
+    path.write_bytes(path.read_bytes().replace(bias, bytes(len(bias))))
+    with pytest.raises(ValueError, match=r"pairs\.onnx is damaged"):
+        Matcher.from_pretrained(tmp_path, backend="onnx")
+
+
 def test_export_refuses_what_it_cannot_do(build, tmp_path, capsys):
     build("scnn").save_pretrained(tmp_path / "scnn")
     assert main(["export", str(tmp_path / "scnn")]) == main(["export"]) == 1

@@ -15,12 +15,13 @@ from torch import Tensor, nn
 from ..files import replacing
 from ..models.batching import PairBatch
 from ..models.errors import InputError
+from ..models.integrity import CHECKSUM, checksum
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.planning import plan_of
 from ..models.threads import CUES
 from .checkpoint import GRAPH_FILES
 from .dense import make_dense
-from .onnx_backend import fingerprint
+from .onnx_backend import DIGITS, fingerprint
 from .torch_backend import load, save
 
 OPSET = 18
@@ -97,5 +98,9 @@ def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str
         )
     graph = onnx.load_from_string(buffer.getvalue())
     onnx.helper.set_model_props(graph, {"source": fingerprint(folder)})
+    # Protocol buffers that lie end to end are merged, so the checksum can be the file's last bytes.
+    trailer = onnx.ModelProto()
+    onnx.helper.set_model_props(trailer, {CHECKSUM: "0" * DIGITS})
+    content = graph.SerializeToString() + trailer.SerializeToString()[:-DIGITS]
     with replacing(folder / GRAPH_FILES[name]) as partial:
-        partial.write_bytes(graph.SerializeToString())
+        partial.write_bytes(content + checksum(content).encode())

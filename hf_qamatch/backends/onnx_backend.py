@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from ..models.batching import TABLE_KEY, Ints, PairBatch
 from ..models.errors import InputError
-from ..models.integrity import WEIGHTS_FILE, verify
+from ..models.integrity import CHECKSUM, WEIGHTS_FILE, checksum, verify
 from ..models.planning import Floats, Plan, final_logits
 from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
@@ -23,6 +23,7 @@ from .checkpoint import GRAPH_FILES, blaming, read_config, read_languages
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
 MAX_WORKERS = 8
+DIGITS = 8  # of the checksum that a graph's file ends with
 
 
 def fingerprint(folder: Path) -> str:
@@ -60,7 +61,7 @@ class Graph:
         options.enable_mem_pattern = False  # No two calls have the same shapes.
         self.content = content
         self.session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-        self.source = self.session.get_modelmeta().custom_metadata_map.get("source")
+        self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
         self.inputs = [each.name for each in self.session.get_inputs()]
 
     def __reduce__(self) -> tuple[type["Graph"], tuple[bytes]]:
@@ -122,7 +123,9 @@ def _open_graph(folder: Path, name: str, source: str) -> Graph:
         graph = Graph(content)
     except Exception as error:  # ONNX Runtime raises nothing narrower.
         raise InputError(f"{path} is damaged. {advice}") from error
-    if graph.source != source:
+    if CHECKSUM in graph.metadata and graph.metadata[CHECKSUM] != checksum(content[:-DIGITS]):
+        raise InputError(f"{path} is damaged. {advice}")
+    if graph.metadata.get("source") != source:
         verify(folder / WEIGHTS_FILE)  # Exporting again would not mend damaged weights.
         raise InputError(f"The checkpoint has changed since it was exported. {advice}")
     return graph

@@ -228,11 +228,6 @@ class Matcher:
         if reason is not None:
             raise InputError(reason)
 
-    def check_language(self, questions: Sequence[str]) -> None:
-        """Raise an InputError if the model cannot read one of the questions."""
-        for question in dict.fromkeys(questions):
-            self.check_question(question)
-
     def check_ranking(self) -> None:
         if self.positive_label is None:
             raise InputError(

@@ -18,7 +18,7 @@ EXPONENTS = {"F32": ("<u4", 0x7F80_0000), "F16": ("<u2", 0x7C00), "BF16": ("<u2"
 def seal(path: Path) -> None:
     """Add the checksum. The library would write the metadata in no fixed order."""
     header, data = _read(path)
-    header.setdefault("__metadata__", {})[CHECKSUM] = _checksum(data)
+    header.setdefault("__metadata__", {})[CHECKSUM] = checksum(data)
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)  # This keeps the tensors aligned.
     with path.open("wb") as file:
@@ -29,7 +29,7 @@ def verify(path: Path) -> None:
     """Raise an InputError if bytes have changed since `seal`, or a weight is not finite."""
     header, data = _read(path)
     expected = header.pop("__metadata__", {}).get(CHECKSUM)
-    if expected is not None and expected != _checksum(data):
+    if expected is not None and expected != checksum(data):
         raise InputError(f"{path} is damaged: it has changed since it was saved. Copy it again.")
     for name, tensor in header.items():
         if tensor["dtype"] in EXPONENTS:
@@ -46,5 +46,6 @@ def _read(path: Path) -> tuple[dict[str, Any], memoryview]:
     return json.loads(content[8:end]), memoryview(content)[end:]
 
 
-def _checksum(data: memoryview) -> str:
+def checksum(data: bytes | memoryview) -> str:
+    """Eight hexadecimal digits."""
     return f"{zlib.crc32(data):08x}"
