@@ -86,10 +86,13 @@ def test_a_list_of_replies_gets_lists_of_results(run, tmp_path):
 
 def test_a_bad_row_late_in_a_file_leaves_no_output(run, tmp_path, monkeypatch):
     monkeypatch.setattr("hf_qamatch.data.formats.blocks.BLOCK_ROWS", 4)
-    lines = [json.dumps(row) for row in [*ROWS, {"question": "visa"}]]
+    lines = [json.dumps(row) for row in [*ROWS, {"question": "visa", "answer": "\ud800"}]]
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
-    assert "answer in row 20" in run("predict a.jsonl --model model --output out.csv", fails=True)
+    command = "predict a.jsonl --model model --output out.csv"
+    assert "line 20" in run(command, fails=True).lower()
     assert not list(tmp_path.glob("*out.csv*"))
+    run(command, "--skip-bad-rows")
+    assert len(read_csv(tmp_path / "out.csv")) == len(ROWS)
 
 
 def test_another_encoding_is_read_when_named(run, tmp_path):
@@ -149,7 +152,7 @@ def test_train_with_named_columns(run, tmp_path, encoder):
     matcher = Matcher.from_pretrained("new")
     assert (matcher.model.config.model_type, matcher.positive_label) == ("omm", "1")
     assert run(f"evaluate mine.csv --model new --json {columns}")["labels"] == ["0", "1"]
-    assert "Row 1 (line 2) has the label" in run("evaluate data.csv --model new", fails=True)
+    assert run("evaluate data.csv --model new --json")["pairs"] == len(ROWS)
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,11 @@
 
 import re
 import shlex
+from itertools import product
 from pathlib import Path
 
 import pytest
-from helpers import learnable_rows, write_csv
+from helpers import write_csv
 from openpyxl import Workbook, load_workbook
 
 from hf_qamatch.cli.main import main
@@ -41,8 +42,19 @@ def commands_in(script):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("qamatch ")]
 
 
+def help_desk_rows():
+    things = ["a phone", "a bicycle", "a sofa", "fresh fish", "a laptop", "school books"]
+    rows = []
+    for thing, place in product(things, ["mall", "port", "airport", "park", "station"]):
+        question = f"Where can I buy {thing} near the {place}?"
+        good = f"There is a shop behind the {place} that sells {thing}. It is open until nine."
+        for answer, label in [(good, "good"), ("lol", "bad"), ("Thanks, same question!", "bad")]:
+            rows.append({"question": question, "answer": answer, "label": label})
+    return rows
+
+
 def test_commands_of_today_and_as_first_released(hub, tmp_path):
-    rows, workbook = learnable_rows(), Workbook()
+    rows, workbook = help_desk_rows(), Workbook()
     for cells in [rows[0].keys(), *(row.values() for row in rows)]:
         workbook.active.append(list(cells))
     workbook.save("replies.xlsx")
@@ -69,4 +81,5 @@ def test_links():
             assert path.exists(), f"{page.name} links to {target}"
             if anchor:
                 titles = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.M)
-                assert anchor.replace("-", " ") in titles, f"{page.name} links to #{anchor}"
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in anchors, f"{page.name} links to #{anchor}"
