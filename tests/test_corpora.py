@@ -93,8 +93,10 @@ def lay_out(name, tmp_path):
 
 
 def triples(splits):
-    columns = ("question", "answer", "label")
-    return {name: list(zip(*map(t.cells.get, columns), strict=True)) for name, t in splits.items()}
+    return {
+        name: list(zip(table.questions, table.answers, table.column("label"), strict=True))
+        for name, table in splits.items()
+    }
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -195,7 +197,7 @@ def test_hub_ids(monkeypatch):
     }
     monkeypatch.setattr(datasets, "load_dataset", lambda name: {"train": hub[name]})
     assert triples(load_splits("stanfordnlp/snli")) == {"train": [("b", "d", "neutral")]}
-    assert load_splits("microsoft/wiki_qa")["train"].cells["question_id"] == ["Q1"]
+    assert load_splits("microsoft/wiki_qa")["train"].column("question_id") == ["Q1"]
 
 
 def test_taobao_s_split_is_stratified(tmp_path):
@@ -244,3 +246,15 @@ def test_a_checkpoint_is_no_dataset_folder(tmp_path):
     (tmp_path / "README.md").write_text("---\ntags: [hf_qamatch]\n---\nA model card.")
     with pytest.raises(FileExistsError):
         write_parquet_repo(load_corpus("wikiqa", lay_out("wikiqa", tmp_path)), tmp_path)
+
+
+def test_snli_s_dropped_pairs_are_counted_from_the_cache_too(tmp_path, caplog):
+    caplog.set_level("INFO", "hf_qamatch")
+    for _ in range(2):
+        load_corpus("snli", lay_out("snli", tmp_path))
+    assert caplog.text.count("want of an agreed label: 2.") == 2
+
+
+def test_a_corpus_s_text_file_is_no_user_s_table(tmp_path):
+    splits = load_splits(lay_out("taobao", tmp_path) / "Shoe_domain.txt")
+    assert list(splits) == ["train", "validation", "test"]

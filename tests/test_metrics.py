@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from sklearn.metrics import roc_auc_score
 
 from hf_qamatch.data import Table
 from hf_qamatch.evaluation import ClassificationMetric, RankingMetric, ranking_metrics
+from hf_qamatch.evaluation.auc import RocCurve
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.evaluation.significance import mean_and_spread, paired_bootstrap, t_test
 
@@ -87,13 +89,12 @@ def test_t_test_and_spread():
 
 def bootstrap(questions, replies, wrong):
     truth = np.arange(questions * replies) % 2
-    table = Table(
-        {"question": [f"{i // replies}" for i in range(len(truth))], "label": truth.tolist()}
-    )
+    table = Table.of(question=[i // replies for i in range(len(truth))], answer=truth, label=truth)
     guesses = np.where(np.arange(len(truth)) < wrong * replies, 1 - truth, truth)
     first, second = (Predictions(["0", "1"], "1", g, g.astype(float)) for g in (truth, guesses))
     result = paired_bootstrap(table, first, second, samples=2000)
     assert all(d["second"] == approx(report(table, second)[name]) for name, d in result.items())
+    assert "auc" in result
     return result["accuracy"]
 
 
@@ -107,3 +108,22 @@ def test_the_bootstrap_draws_whole_questions():
         bootstrap(questions=5, replies=40, wrong=1)["p_value"] > 0.5
     )  # The same rows, but one question.
     assert bootstrap(questions=5, replies=2, wrong=0)["p_value"] == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_auc_is_scikit_learn_s_with_ties_and_weights(seed):
+    draw = np.random.default_rng(seed).integers
+    scores, relevant, groups = draw(5, size=60) / 5, draw(2, size=60) == 1, draw(9, size=60)
+    weights = draw(4, size=9)
+    expected = roc_auc_score(relevant, scores, sample_weight=weights[groups])
+    assert RocCurve(scores, relevant, groups).area(weights) == approx(expected)
+    table = Table.of(question=groups, answer=groups, label=relevant.astype(int))
+    found = report(table, Predictions(["0", "1"], "1", relevant.astype(int), scores))
+    assert found["auc"] == approx(roc_auc_score(relevant, scores))
+
+
+def test_one_class_has_no_auc():
+    table = Table.of(question="ab", answer="cd", label="11")
+    predictions = Predictions(["0", "1"], "1", np.array([0, 1]), np.array([0.2, 0.9]))
+    assert "auc" not in report(table, predictions)
+    assert "auc" not in paired_bootstrap(table, predictions, predictions, samples=10)

@@ -6,8 +6,9 @@ from helpers import write_cells
 
 from hf_qamatch.data import Table
 from hf_qamatch.data.predictions import appended, prediction_columns
-from hf_qamatch.evaluation.report import Predictions, report
-from hf_qamatch.evaluation.runs import comparable, read_predictions
+from hf_qamatch.evaluation.comparing import comparable
+from hf_qamatch.evaluation.report import report
+from hf_qamatch.evaluation.runs import read_predictions
 
 CELLS = {
     "question": ["a", "a", "b", "b"],
@@ -18,8 +19,8 @@ CELLS = {
 }
 
 
-def metrics(path, cells=CELLS, positive=None):
-    table = Table(cells)
+def metrics(path, positive=None):
+    table = Table.of(**CELLS)
     table, (predictions,) = comparable(table, [read_predictions(path, table)], positive)
     return report(table, predictions)
 
@@ -54,9 +55,9 @@ def test_predictions_for_other_pairs_are_refused(tmp_path):
 def test_our_columns_are_read_and_not_the_user_s(tmp_path, positive):
     cells = CELLS | {"Predicted Label": ["Bad"] * 4, "score": ["many"] * 4}
     probabilities = np.array([[0.1, 0.9], [0.8, 0.2], [0.7, 0.3], [0.4, 0.6]])
-    predictions = Predictions.from_probabilities(probabilities, ["Bad", "Good"], "Good")
     write_cells(
-        appended(cells, prediction_columns(predictions, probabilities)), tmp_path / "out.csv"
+        appended(cells, prediction_columns(probabilities, ["Bad", "Good"], "Good")),
+        tmp_path / "out.csv",
     )
-    result = metrics(tmp_path / "out.csv", cells, positive)
+    result = metrics(tmp_path / "out.csv", positive)
     assert (result["accuracy"], result["map"]) == (1, 1)

@@ -1,5 +1,6 @@
 """What is trained on: the dev split, the leak check, mined negatives and the starting point."""
 
+import numpy as np
 import pytest
 from datasets import Dataset
 from helpers import learnable_rows, table_of_rows
@@ -11,8 +12,9 @@ from hf_qamatch import Matcher
 from hf_qamatch.data import load_splits
 from hf_qamatch.data.table import normalise
 from hf_qamatch.labels import positive_label
-from hf_qamatch.training import Recipe, load_recipe, setup
-from hf_qamatch.training.prepare.stage import prepare
+from hf_qamatch.training import Recipe, load_recipe
+from hf_qamatch.training.fit import starting_point as setup
+from hf_qamatch.training.prepare.stage import Prepared, prepare
 
 BODY = "Which of the offices renews a licence that ran out last year?"
 GERMAN = ["Wo kann ich ein gebrauchtes Auto kaufen und was kostet das ungefähr?"]
@@ -68,9 +70,78 @@ def test_rows_with_lists_of_replies_leak_by_their_text():
     assert set(prepare(splits, Recipe()).train.questions) == {f"q{i}" for i in range(7)}
 
 
-def test_good_is_not_positive_beside_better():
-    assert positive_label(["Good", "Poor"]) == "Good"
-    assert positive_label(["Excellent", "Good", "Poor"]) is None
+def graded(*labels):
+    rows = [{"question": f"q{i}", "answer": "a", "label": y} for i in range(9) for y in labels]
+    return {"train": table_of_rows(rows)}
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["Good", "Poor"], ["Poor", "Good"]),
+        (["Matching", "Non-matching"], ["Non-matching", "Matching"]),
+        (["good", "not_good", "Off topic"], ["not_good", "good", "Off topic"]),
+        (["-1", "0,0", "1,0"], ["-1", "1", "0"]),
+    ],
+)
+def test_a_plain_positive_label_is_found_and_comes_second(labels, expected):
+    data = prepare(graded(*labels), Recipe())
+    assert (data.labels, data.positive_label) == (expected, expected[1])
+
+
+@pytest.mark.parametrize("other", ["very_good", "Excellent", "top", "yes"])
+def test_good_beside_what_may_be_better_is_a_question(other):
+    assert positive_label([other, "good", "bad"]) is None
+    with pytest.raises(ValueError, match="--positive-label"):
+        prepare(graded(other, "good", "bad"), Recipe())
+
+
+def test_classes_that_judge_nothing_have_no_positive_label():
+    assert prepare(graded("negative", "neutral", "positive"), Recipe()).positive_label is None
+
+
+def test_several_positive_labels_become_one():
+    data = prepare(graded("bad", "good", "very_good"), Recipe(positive_label=["Very_Good", "good"]))
+    assert data.labels == ["bad", "very_good"]
+    assert data.train.labels[:3] == data.dev.labels[:3] == ["bad", "very_good", "very_good"]
+
+
+def test_rows_without_a_label_or_a_reply_are_counted_and_left_out():
+    rows = learnable_rows()
+    for row, label in zip(rows, [None, "", "#N/A"], strict=False):
+        row["label"] = label
+    rows[5]["answer"], rows[6]["answer"] = " ", None
+    data = prepare({"train": table_of_rows(rows)}, Recipe())
+    assert (data.unlabelled_rows, data.blank_replies, data.labels) == (3, 2, ["Bad", "Good"])
+    assert {*data.train.column("row"), *data.dev.column("row")} == {4, 5, *range(8, 121)}
+
+
+def test_a_bad_reply_in_dev_stays_bad_beside_a_faq():
+    faq = [{"question": f"q{i}", "answer": f"a{i}", "label": "Good"} for i in range(9)]
+    splits = {"train": table_of_rows(faq), "validation": threads({1: "other"})}
+    dev = prepare(splits, Recipe()).dev
+    assert dev.answers == dev.labels == ["Good", "Bad"]
+
+
+def test_what_is_prepared_can_be_stored(tmp_path):
+    def prepared(author):
+        table = threads({i: f"q{i}" for i in range(9)}, answer_author=author, asker="u")
+        return prepare({"train": table}, Recipe(threads=True))
+
+    data = prepared("u")
+    data.write(tmp_path)
+    stored = Prepared.open(tmp_path)
+    assert stored.digest() == data.digest() != prepared("v").digest()
+    assert stored.train.arrow.equals(data.train.arrow) and stored.positive_label == "Good"
+    found = stored.train.threads(np.array([2, 3, 4]))
+    assert found.lengths.tolist() == [2, 1] and found.cues[:, 0].all()  # The asker wrote each.
+    assert prepare(graded("0", "1"), Recipe()).train.threads() is None
+
+
+def test_two_questions_under_one_id_are_no_thread():
+    rows = [row | {"question_id": i // 6} for i, row in enumerate(learnable_rows())]
+    with pytest.raises(ValueError, match=r"Rows \d+ and \d+ have the question_id"):
+        prepare({"train": table_of_rows(rows)}, Recipe(threads=True))
 
 
 def test_files_that_each_count_from_one_do_not_leak():
@@ -121,11 +192,10 @@ def test_labels_under_another_name_are_not_taken_for_a_faq():
     assert prepare({"train": table_of_rows(rows)}, Recipe(all_good=True)).mined_pairs
 
 
-@pytest.mark.parametrize(("label", "message"), [("Goood", "no other row has"), (None, "no label")])
-def test_an_odd_label_names_its_row(label, message):
+def test_an_odd_label_names_its_row():
     rows = learnable_rows()
-    rows[6]["label"] = label
-    with pytest.raises(ValueError, match=f"Row 7 .*{message}"):
+    rows[6]["label"] = "Goood"
+    with pytest.raises(ValueError, match=r"Row 7 .*no other row has"):
         prepare({"train": table_of_rows(rows)}, Recipe())
 
 
@@ -152,7 +222,7 @@ def test_other_languages_get_their_own_table_and_no_score(encoder, samples):
     for questions in samples:
         recipe = setup.settled(load_recipe("bgmn"), questions)
         assert (recipe.base, recipe.vocabulary) == (None, encoder)
-        with pytest.raises(ValueError, match="cannot read the questions"):
+        with pytest.raises(ValueError, match="This model reads English"):
             matcher.rank(questions[0], ["Try the office."])
         assert matcher.predict([(BODY, questions[0])]).shape == (1, 3)
 

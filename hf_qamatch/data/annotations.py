@@ -7,10 +7,10 @@ Argilla's datasets. It holds what most of them chose, or None for a tie.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .formats.blocks import Cells
+from .formats.blocks import Cell, Cells
 
 RESPONSES = ".responses"
-Vote = tuple[str, object]  # what was asked, and what one annotator chose
+Vote = tuple[str, Cell]  # what was asked, and what one annotator chose
 
 
 def opened(cells: Cells) -> Cells:
@@ -33,7 +33,7 @@ def _holds(cells: Cells, name: str, kind: type) -> bool:
     return any(isinstance(value, kind) for value in cells.get(name, ()))
 
 
-def _fields(objects: Sequence[object]) -> Cells:
+def _fields(objects: Sequence[Cell]) -> Cells:
     records = [value if isinstance(value, dict) else {} for value in objects]
     keys = dict.fromkeys(key for record in records for key in record)
     return {key: [record.get(key) for record in records] for key in keys}
@@ -47,11 +47,11 @@ def _responses(rows: list[list[Vote]]) -> Cells:
     }
 
 
-def _objects(values: object) -> list[dict[str, object]]:
+def _objects(values: Cell) -> list[dict[str, Cell]]:
     return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []
 
 
-def _label_studio_votes(annotations: object) -> Iterator[Vote]:
+def _label_studio_votes(annotations: Cell) -> Iterator[Vote]:
     for annotation in _objects(annotations):
         if annotation.get("was_cancelled"):
             continue
@@ -64,7 +64,7 @@ def _label_studio_votes(annotations: object) -> Iterator[Vote]:
                 )
 
 
-def _argilla_votes(responses: object) -> Iterator[Vote]:
+def _argilla_votes(responses: Cell) -> Iterator[Vote]:
     if isinstance(responses, dict):
         for name, given in responses.items():
             for response in _objects(given):
@@ -72,7 +72,7 @@ def _argilla_votes(responses: object) -> Iterator[Vote]:
                     yield name, response.get("value")
 
 
-def _submitted(votes: object, states: object) -> object:
+def _submitted(votes: Cell, states: Cell) -> Cell:
     if not isinstance(votes, list):
         return votes
     if isinstance(states, list) and len(states) == len(votes):
@@ -80,7 +80,7 @@ def _submitted(votes: object, states: object) -> object:
     return _majority(votes)
 
 
-def _majority(votes: Sequence[object]) -> object:
+def _majority(votes: Sequence[Cell]) -> Cell:
     by_text = {repr(vote): vote for vote in votes if vote is not None}
     counts = Counter(repr(vote) for vote in votes if vote is not None).most_common(2)
     if not counts or (len(counts) == 2 and counts[0][1] == counts[1][1]):

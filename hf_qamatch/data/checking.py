@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, time, timedelta
 from numbers import Number
+from typing import get_args
 
 import numpy as np
 
@@ -11,59 +12,16 @@ from ..models.encoding import check_text, is_plain_text
 from ..models.errors import InputError
 from ..models.missing import is_missing
 from .formats.blocks import Uncomputed
-from .schema import COLUMNS
+from .schema import COLUMNS, TextColumn
 from .times import Times
 
 Values = Mapping[str, Sequence[object]]  # each column's values, by its name in the schema
 
 # What spreadsheets show, and write into their CSVs, where a formula failed.
-ERROR_VALUES = frozenset(
-    [
-        "#N/A",
-        "#REF!",
-        "#VALUE!",
-        "#DIV/0!",
-        "#NAME?",
-        "#NUM!",
-        "#NULL!",
-        "#SPILL!",
-        "#CALC!",
-        "#FIELD!",
-        "#BLOCKED!",
-        "#CONNECT!",
-        "#BUSY!",
-        "#UNKNOWN!",
-        "#GETTING_DATA",
-        "#ERROR!",
-        "#NV",
-        "#BEZUG!",
-        "#WERT!",
-        "#ZAHL!",
-        "#VALEUR!",
-        "#NOM?",
-        "#NOMBRE!",
-        "#N/D",
-        "#¡REF!",
-        "#¡VALOR!",
-        "#VALOR!",
-        "#¡DIV/0!",
-        "#¿NOMBRE?",
-        "#NOME?",
-        "#RIF!",
-        "#VALORE!",
-        "#N/B",
-        "#Н/Д",
-    ]
-)
-NAMES = (
-    "question_id",
-    "answer_id",
-    "question_author",
-    "answer_author",
-    "parent_id",
-    "url",
-    "title",
-)
+_ERRORS = """#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIELD! #BLOCKED!
+#BUSY! #UNKNOWN! #GETTING_DATA #ERROR! #NV #BEZUG! #WERT! #ZAHL! #VALEUR! #NOM? #NOMBRE! #N/D
+#CONNECT! #¡REF! #¡VALOR! #VALOR! #¡DIV/0! #¿NOMBRE? #NOME? #RIF! #VALORE! #N/B #Н/Д"""
+ERROR_VALUES = frozenset(_ERRORS.split())
 MARKS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
@@ -102,7 +60,7 @@ class Check:
                 checked[name] = [self._replies(value, row) for row, value in enumerate(column)]
             elif name in ("accepted", "in_thread"):
                 checked[name] = [MARKS.get(str(label_name(value)).lower()) for value in column]
-            elif name in NAMES:
+            elif name in get_args(TextColumn):
                 checked[name] = _names(column, identifier)
             else:
                 checked[name] = list(column)

@@ -50,7 +50,8 @@ def load_splits(
             for name, split in given.items()
         }
 
-    tables, told = {}, set()
+    tables = {}
+    told: set[str] = set()
     for name, split in splits.items():
         if isinstance(split, Table):
             tables[name] = split

@@ -39,7 +39,9 @@ def unfold(cells: Cells, layout: Layout, place: Callable[[int], str]) -> Unfolde
     owners: list[int] = []
     replies: list[object] = []
     for row, value in enumerate(lists):
-        own = ["" if reply is None else reply for reply in value] if reply_count(value) else [None]
+        own: list[object] = [None]
+        if isinstance(value, list) and value:
+            own = ["" if reply is None else reply for reply in value]
         if not isinstance(value, list) and not is_empty(value):
             problems[row] = f"Row {place(row)} must have a list of replies, as the other rows do."
         elif inner and any(reply_count(_field(reply, inner)) for reply in own):
@@ -60,7 +62,7 @@ def unfold(cells: Cells, layout: Layout, place: Callable[[int], str]) -> Unfolde
         spread: list[object] = []
         for row, value in enumerate(values):
             count = reply_count(lists[row])
-            if count and reply_count(value) == count:
+            if count and isinstance(value, list) and len(value) == count:
                 spread += value
                 continue
             is_shared = not isinstance(value, list) and (role != "label" or bool(layout.keys))

@@ -54,7 +54,8 @@ def _text_files(repo: str) -> dict[str, list[Path]] | None:
             file = HUB_FILE.fullmatch(address)
             if file is None or file_format(Path(address)) not in FORMATS:
                 raise InputError(f"{Path(address).name} is not one of {', '.join(FORMATS)}.")
-            where = {"repo_type": "dataset", "revision": file["revision"]}
-            local = hf_hub_download(file["repo"], file["path"], **where)
+            local = hf_hub_download(
+                file["repo"], file["path"], repo_type="dataset", revision=file["revision"]
+            )
             splits.setdefault(str(split), []).append(Path(local))
     return splits

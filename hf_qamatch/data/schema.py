@@ -6,7 +6,7 @@ Whatever reads a new kind of source yields a `Row` for each reply, and hands the
 
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import pyarrow
@@ -35,6 +35,18 @@ class Row:
 
 
 COLUMNS = tuple(column.name for column in fields(Row))
+TextColumn = Literal[
+    "question",
+    "answer",
+    "label",
+    "question_id",
+    "answer_id",
+    "question_author",
+    "answer_author",
+    "title",
+    "url",
+    "parent_id",
+]
 
 
 @cache

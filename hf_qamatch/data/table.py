@@ -18,7 +18,7 @@ from ..models.errors import InputError
 from ..models.threads import Threads
 from .checking import Check, Values
 from .columns import Columns, lacking_column
-from .schema import COLUMNS, Row, arrow_schema
+from .schema import COLUMNS, Row, TextColumn, arrow_schema
 from .times import Times
 
 if TYPE_CHECKING:
@@ -143,7 +143,9 @@ class Table:
     @overload
     def column(self, name: Literal["other_replies"]) -> list[list[str] | None]: ...
     @overload
-    def column(self, name: str) -> list[str | None]: ...
+    def column(self, name: TextColumn) -> list[str | None]: ...
+    @overload
+    def column(self, name: str) -> Sequence[object]: ...
     def column(self, name: str) -> Sequence[object]:
         """A column as a list, in which a text that many rows have is one object."""
         if isinstance(self._data, dict):

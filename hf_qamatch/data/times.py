@@ -27,9 +27,11 @@ class Times:
         try:
             number = float(text)
         except ValueError:
-            moment = self._moment(text)
-            return moment and moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        return number if isfinite(number) else None
+            pass
+        else:
+            return number if isfinite(number) else None
+        moment = self._moment(text)
+        return None if moment is None else moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
     def _moment(self, text: str) -> datetime | None:
         try:

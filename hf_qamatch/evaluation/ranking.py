@@ -69,4 +69,4 @@ def question_scores(
     first_here = possible * hit * np.exp(before - before[starts(sizes)][tie])
     reciprocal = np.bincount(question, first_here / rank)
 
-    return precision / np.maximum(totals, 1), reciprocal
+    return precision / np.maximum(totals, 1), reciprocal.astype(np.float64)

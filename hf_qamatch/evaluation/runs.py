@@ -1,7 +1,7 @@
 """A system's output for a table: from a model, or from a file that is lined up with the table."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -167,7 +167,7 @@ def _identities(table: Table) -> Identities:
     return found
 
 
-def _ids(columns: Identities) -> Identities:
+def _ids(columns: Mapping[str, Sequence[object]]) -> Identities:
     found: Identities = {}
     for role, values in columns.items():
         ids = [None if is_empty(value) else identifier(value) for value in values]

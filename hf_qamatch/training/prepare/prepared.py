@@ -55,5 +55,5 @@ class Prepared:
     @classmethod
     def open(cls, folder: Path) -> "Prepared":
         """What `write` wrote, with its tables mapped into memory."""
-        tables = {name: Table.open(folder / f"{name}.arrow") for name in TABLES}
-        return cls(**tables, **json.loads((folder / ABOUT).read_text("utf-8")))
+        train, dev, unlabelled = (Table.open(folder / f"{name}.arrow") for name in TABLES)
+        return cls(train, dev, unlabelled, **json.loads((folder / ABOUT).read_text("utf-8")))
