@@ -258,3 +258,21 @@ def test_snli_s_dropped_pairs_are_counted_from_the_cache_too(tmp_path, caplog):
 def test_a_corpus_s_text_file_is_no_user_s_table(tmp_path):
     splits = load_splits(lay_out("taobao", tmp_path) / "Shoe_domain.txt")
     assert list(splits) == ["train", "validation", "test"]
+
+
+def test_a_hub_dataset_of_text_files_has_no_type_guessed(hub, monkeypatch):
+    settings = {"HF_ENDPOINT": hub.address, "HF_HUB_OFFLINE": False, "HF_DATASETS_OFFLINE": False}
+    # These two would reach other hosts than the stand-in.
+    settings |= {"HF_UPDATE_DOWNLOAD_COUNTS": False, "USE_PARQUET_EXPORT": False}
+    for name, value in settings.items():
+        monkeypatch.setattr(datasets.config, name, value)
+    header = b"question_id,question,answer\n"
+    files = {
+        "train-1.csv": header + b"1.1,why,None\n",
+        "train-2.csv": header + b"1.10,how,007\n",
+        "test.csv": header + b"2,who,NA\n",
+    }
+    hub.repos["org/pairs"] = {"private": False, "files": files}
+    splits = load_splits("org/pairs")
+    assert splits["train"].column("question_id") == ["1.1", "1.10"]
+    assert (splits["train"].answers, splits["test"].answers) == (["None", "007"], ["NA"])
