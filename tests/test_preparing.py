@@ -11,16 +11,18 @@ from pandas import DataFrame
 from hf_qamatch import Matcher
 from hf_qamatch.data import load_splits
 from hf_qamatch.data.table import normalise
+from hf_qamatch.inference.language import languages_of
 from hf_qamatch.labels import positive_label
 from hf_qamatch.training import Recipe, load_recipe
-from hf_qamatch.training.fit import starting_point as setup
+from hf_qamatch.training.fit import vocabularies
+from hf_qamatch.training.fit.starting_point import settled
 from hf_qamatch.training.prepare.stage import Prepared, prepare
 
 BODY = "Which of the offices renews a licence that ran out last year?"
 GERMAN = ["Wo kann ich ein gebrauchtes Auto kaufen und was kostet das ungefähr?"]
 FOREIGN = {
-    setup.MULTILINGUAL: [GERMAN, ["Где можно купить подержанную машину совсем недорого?"]],
-    setup.CHINESE: [["请问这个小区的房子多少钱一平米"]],
+    vocabularies.MULTILINGUAL: [GERMAN, ["Где можно купить подержанную машину совсем недорого?"]],
+    vocabularies.CHINESE: [["请问这个小区的房子多少钱一平米"]],
 }
 
 
@@ -207,20 +209,20 @@ def test_objects_in_python(kind):
 
 
 def test_english_starts_from_the_bundled_model_if_it_fits():
-    recipe, questions = load_recipe("bgmn"), [BODY]
-    assert setup.settled(recipe, questions).base == "bundled"
+    recipe, languages = load_recipe("bgmn"), languages_of([BODY])
+    assert settled(recipe, languages).base == "bundled"
     for change in ({"base": None}, {"model.hidden_size": 8}):
-        scratch = setup.settled(recipe.changed(change), questions)
-        assert (scratch.base, scratch.vocabulary) == (None, setup.ENGLISH)
+        scratch = settled(recipe.changed(change), languages)
+        assert (scratch.base, scratch.vocabulary) == (None, vocabularies.ENGLISH)
     with pytest.raises(ValueError, match="another architecture"):
-        setup.settled(recipe.changed({"base": "bundled", "model.hidden_size": 8}), questions)
+        settled(recipe.changed({"base": "bundled", "model.hidden_size": 8}), languages)
 
 
 @pytest.mark.parametrize(("encoder", "samples"), FOREIGN.items())
 def test_other_languages_get_their_own_table_and_no_score(encoder, samples):
     matcher = Matcher.from_pretrained()
     for questions in samples:
-        recipe = setup.settled(load_recipe("bgmn"), questions)
+        recipe = settled(load_recipe("bgmn"), languages_of(questions))
         assert (recipe.base, recipe.vocabulary) == (None, encoder)
         with pytest.raises(ValueError, match="This model reads English"):
             matcher.rank(questions[0], ["Try the office."])
