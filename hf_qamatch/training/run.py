@@ -52,10 +52,10 @@ def train(
     `search` tries the recipe's whole grid, or that many points of it, and keeps the best model.
     `vocabulary` saves building the recipe's again. The same call resumes a run that was killed.
     """
-    recipe, device = recipe or load_recipe("bgmn"), choose_device(device)
-    state = processes(on_cpu=device.type == "cpu")
-    if state.num_processes > 1:
-        device = state.device
+    recipe, chosen = recipe or load_recipe("bgmn"), choose_device(device)
+    state = processes(on_cpu=chosen.type == "cpu")
+    if state.num_processes > 1:  # The launcher gives each its own.
+        chosen = state.device
     if search:
         check_search(recipe, state.num_processes)
     brought = soft_labels
@@ -83,7 +83,7 @@ def train(
                 prepared = folder.holding(prepared)
             start = Start(recipe, prepared, languages, vocabulary)
 
-            teacher = Teacher(recipe, prepared, device) if recipe.teacher else None
+            teacher = Teacher(recipe, prepared, chosen) if recipe.teacher else None
             if teacher is not None:
                 teacher.learn()
             taught = folder.soft_labels if teacher or brought else None
@@ -97,7 +97,7 @@ def train(
             # Soft labels may know a fold's labels, and other corpora are not the data to judge by.
             can_fold = recipe.cross_validate and not (taught or extra or search)
             tokens = Tokens.open(folder.tokens, prepared)
-            materials = Materials(start, prepared, tokens, device, folder.work)
+            materials = Materials(start, prepared, tokens, chosen, folder.work)
             fit(recipe, materials, plan_folds(prepared) if can_fold else [], search, folder.fitted)
             del materials, tokens
             if state.is_main_process:

@@ -17,7 +17,7 @@ def base_candidate(
     recipe: Recipe, materials: Materials, judge: Judge, folds: Sequence[Ints]
 ) -> Candidate:
     set_seed(recipe.seed)
-    model = materials.start.model(recipe).to(materials.device)  # type: ignore[arg-type]
+    model = materials.start.model(recipe).to(materials.device)
     tokens, data = materials.tokens, materials.data
     parts = [HeldOut.dev(tokens, data), *(HeldOut.fold(tokens, data, rows) for rows in folds)]
     logits = np.concatenate([part.logits(model) for part in parts], axis=1)

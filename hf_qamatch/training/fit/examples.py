@@ -1,7 +1,6 @@
 """Training data, served by question so that a batch encodes each question once."""
 
 from dataclasses import dataclass, replace
-from typing import TypedDict
 
 import numpy as np
 import torch
@@ -16,12 +15,6 @@ from .tokens import Tokens
 
 Item = tuple[Ints, list[Ints]]  # one question's labelled rows, and soft-labelled rows beside them
 TAUGHT_REPLIES = 8  # of one question, in one item, at most
-
-
-class Step(TypedDict):
-    batch: PairBatch
-    labels: Tensor  # [pairs]
-    targets: Targets
 
 
 @dataclass(frozen=True)
@@ -75,7 +68,7 @@ class Examples(Dataset[Item]):
         taught = [self.taught[self.taught_order[turn % len(self.taught)]] for turn in turns]
         return self.questions[index], taught
 
-    def collate(self, items: list[Item]) -> Step:
+    def collate(self, items: list[Item]) -> dict[str, PairBatch | Tensor | Targets]:
         real = np.concatenate([rows for rows, _ in items])
         rows = np.concatenate([real, *(rows for _, taught in items for rows in taught)])
         labels = np.pad(self.labels[real], (0, len(rows) - len(real)), constant_values=UNLABELLED)
@@ -86,4 +79,4 @@ class Examples(Dataset[Item]):
         )
         threads = self.table.threads(real) if self.has_threads else None
         batch = replace(self.tokens.select(rows), threads=threads)
-        return Step(batch=batch, labels=torch.from_numpy(labels), targets=targets)
+        return {"batch": batch, "labels": torch.from_numpy(labels), "targets": targets}

@@ -23,6 +23,7 @@ from .tokens import Tokens
 # [modes, rows, labels]. The modes are each pair alone and, in a run with threads, as threads.
 Logits = NDArray[np.float32]
 
+FOLLOWED: Sequence[str] = ("macro_f1", "accuracy", "map", "auc")  # from epoch to epoch
 CRITERIA = {"labels": ("macro_f1", "accuracy"), "map": ("map",)}
 
 
@@ -121,8 +122,7 @@ class Judge:
         else:
             names = CRITERIA[recipe.select_by]
             quality = float(np.mean([mode[name] for mode in metrics for name in names]))
-        shown = [name for name in ("macro_f1", "accuracy", "map", "auc") if name in metrics[0]]
-        figures = {name: metrics[0][name] for name in shown}
+        figures = {name: metrics[0][name] for name in FOLLOWED if name in metrics[0]}
         return Candidate(recipe, step, weights, logits, offsets, sharpness, figures, quality)
 
 

@@ -97,7 +97,7 @@ class MatchTrainer(Trainer):
     def compute_loss(
         self,
         model: nn.Module,
-        inputs: dict[str, Any],  # a `Step`
+        inputs: dict[str, Any],  # from `Examples.collate`
         return_outputs: bool = False,
         num_items_in_batch: Tensor | int | None = None,
     ) -> Tensor:

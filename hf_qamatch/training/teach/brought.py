@@ -73,7 +73,7 @@ def _numbers(cells: Sequence[object], column: str, table: Table) -> NDArray[np.f
     numbers = np.empty(len(cells))
     for row, cell in enumerate(cells):
         try:
-            numbers[row] = cell
+            numbers[row] = cell  # type: ignore[call-overload]  # numpy parses text too.
         except (TypeError, ValueError):
             numbers[row] = np.nan if cell == "" or is_missing(cell) else np.inf
     wrong = np.flatnonzero((numbers < 0) | (numbers > 1))
