@@ -105,7 +105,7 @@ def train(
     else:
         recipe = Recipe(arch=arch or "bgmn")
     columns = columns_of(data, label_column, order_column)
-    splits = splits_of(data, columns)
+    loaded = [splits_of(data, columns)]
     extra = [
         splits_of(replace(data, source=source, corpus=None), columns) for source in extra_data or []
     ]
@@ -138,7 +138,7 @@ def train(
     if soft_labels:
         brought = TableFile(soft_labels, columns, skip_bad_rows=data.skip_bad_rows)
     summary = run.train(
-        splits,
+        loaded.pop(),  # Nothing here may keep a large table alive.
         output,
         recipe,
         extra=extra,

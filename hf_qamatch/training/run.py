@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import pyarrow
 import torch
 
 from .. import __version__
@@ -65,7 +66,7 @@ def train(
     corpora = [load_splits(corpus) for corpus in (data, *extra)]
     prepared = prepare(corpora[0], recipe, corpora[1:])
     tests = [corpus["test"] for corpus in corpora if "test" in corpus]
-    del corpora
+    del corpora, data  # From here on, the text is read from the run's own files.
     languages = data_languages(prepared)
     recipe = settled(recipe, languages)
     settings = (__version__, recipe.model_dump_json(), search, state.num_processes)
@@ -81,6 +82,7 @@ def train(
         with claim, telling_a_full_disk(folder.folder):
             with in_turn(folder.work):
                 prepared = folder.holding(prepared)
+            pyarrow.default_memory_pool().release_unused()
             start = Start(recipe, prepared, languages, vocabulary)
 
             teacher = Teacher(recipe, prepared, chosen) if recipe.teacher else None
