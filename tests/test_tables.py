@@ -225,3 +225,11 @@ def test_a_late_block_tells_day_from_month(tmp_path, monkeypatch):
     rows = [{"question": "a", "answer": "b", "at": at} for at in ("2/1/26", "1/2/26", "13/2/26")]
     found = table_of(write_csv(tmp_path / "a.csv", rows), Columns(order="at")).column("time")
     assert np.diff(found).tolist() == [30 * 86400, 12 * 86400]
+
+
+def test_labels_under_another_name_are_seen_across_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", 4)
+    rows = [{"question": f"q{i}", "answer": "Yes" if i else "No"} for i in range(12)]
+    assert not table_of(write_csv(tmp_path / "a.csv", rows)).origin.hides_labels
+    rows = [row | {"verdict": "keep" if i < 8 else "drop"} for i, row in enumerate(rows)]
+    assert table_of(write_csv(tmp_path / "a.csv", rows)).origin.hides_labels

@@ -42,7 +42,8 @@ def predict(
     source = source_of(data, columns_of(data, order=order_column), split)
     reader = Reader(source, THREAD_COLUMNS if threads else PAIR_COLUMNS)
     tables = reader.tables()
-    tables = chain([next(tables)], tables)  # A wrong column is reported before the model loads.
+    # A wrong column is reported before the model loads. The iterator then lets the block go.
+    tables = chain(iter([next(tables)]), tables)
 
     share, group = (0, 1), None
     if launched:

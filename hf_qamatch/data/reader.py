@@ -58,14 +58,15 @@ class Reader:
         self.skipped: set[int] = set()  # the numbers of bad rows
         self._names: set[tuple[str, ...]] = set()  # the columns and replies' keys seen so far
         self._values: dict[str, set[str]] = {}  # some of each column's, if none is the label
+        self._rows = 0  # read so far
         self._times = Times(self._order_column)
 
     def tables(self) -> Iterator[Table]:
         """A table for each block."""
-        first_row = 1
         for block in self.source.blocks():
+            first_row = self._rows + 1
+            self._rows += _length(block.cells)
             yield self._table(block, first_row)
-            first_row += _length(block.cells)
         self.source.bad_rows.report()
 
     def whole(self) -> Table:
@@ -148,15 +149,19 @@ class Reader:
             named=self.source.columns,
             header=list(cells),
             has_labels=has_labels,
-            hides_labels="label" in self.wanted and not has_labels and self._hides_labels(cells),
+            hides_labels="label" in self.wanted
+            and not has_labels
+            and self._hides_labels(cells, layout),
             has_ids=has_ids,
             numbered=layout.nested and not has_ids,
         )
 
-    def _hides_labels(self, cells: Cells) -> bool:
+    def _hides_labels(self, cells: Cells, layout: Layout) -> bool:
         """Whether any column looks like labels, in the rows so far."""
         found = False
         for name, values in cells.items():
+            if name in layout.question or name == layout.columns["answer"]:
+                continue
             seen = self._values.setdefault(name, set())
             for value in values:
                 if len(seen) > 2 * MOST_LABELS:
@@ -165,7 +170,7 @@ class Reader:
                 seen.update(str(label_name(item)) for item in items if not is_empty(item))
             labels = distinct_labels(list(seen))
             if 2 <= len(labels) <= MOST_LABELS:
-                found |= len(labels) == 2 and len(values) >= 10
+                found |= len(labels) == 2 and self._rows >= MOST_LABELS
                 found |= "label" in plain_name(name) or looks_positive(labels)
         return found
 
