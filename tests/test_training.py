@@ -17,9 +17,10 @@ from hf_qamatch.training.fit.model_settings import for_architecture, new_config
 from hf_qamatch.training.fit.muon import MuonWithAdam
 from hf_qamatch.training.fit.offsets import fit_offsets
 from hf_qamatch.training.fit.selection import Selection
-from hf_qamatch.training.fit.starting_point import Start
+from hf_qamatch.training.fit.starting_point import Start, data_languages, settled
 from hf_qamatch.training.fit.tokens import Tokens, write_tokens
 from hf_qamatch.training.fit.trainer import MatchTrainer, Materials
+from hf_qamatch.training.fit.vocabularies import CHINESE, MULTILINGUAL
 from hf_qamatch.training.hardware import OneDeviceArguments, has_bfloat16
 from hf_qamatch.training.prepare.stage import prepare
 from hf_qamatch.training.recipe import recipe_names
@@ -292,3 +293,21 @@ def test_tokens_are_narrow_and_each_text_is_stored_once(recipe, trainer, monkeyp
         texts = np.split(one.tokens, one.lengths[:1])
         expected = tokenizer(list(pairs[row]), add_special_tokens=False)["input_ids"]
         assert [texts[i].tolist() for i in one.pairs[0]] == expected
+
+
+@pytest.mark.parametrize(
+    ("questions", "languages", "vocabulary"),
+    [
+        (["Wo ist der Bahnhof", "Was kostet das Ticket"], ["de"], MULTILINGUAL),
+        (["这个手机可以用吗", "什么时候发货", "Where is the bank"], ["zh", "en"], CHINESE),
+        (["Where is the bank", "How far is it", "Где купить машину"], ["en", "ru"], MULTILINGUAL),
+    ],
+)
+def test_other_languages_start_from_words_of_their_own(questions, languages, vocabulary):
+    rows = [
+        row | {"question": f"{questions[i % len(questions)]} {i}?"} for i, row in enumerate(ROWS)
+    ]
+    recipe = load_recipe("bgmn")
+    assert data_languages(prepare({"train": table_of_rows(rows)}, recipe)) == languages
+    assert settled(recipe, languages).base is None
+    assert settled(recipe, languages).vocabulary == vocabulary
