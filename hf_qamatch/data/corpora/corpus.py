@@ -55,7 +55,7 @@ class Corpus:
 
         def matching(patterns: str | tuple[str, ...]) -> list[File]:
             for pattern in [patterns] if isinstance(patterns, str) else patterns:
-                names = [name for name in sorted(by_name) if re.fullmatch(pattern, name, re.I)]
+                names = [name for name in sorted(by_name) if _is_called(name, pattern)]
                 if names:
                     return [by_name[name] for name in names]
             return []
@@ -113,3 +113,9 @@ class Corpus:
         if files == [Path(source)]:
             return {"train": files}
         raise self.missing(f"{source} holds none of the corpus's files")
+
+
+def _is_called(name: str, pattern: str) -> bool:
+    """Every user's file is tried against every pattern, so its plain start is compared first."""
+    start = re.split(r"[^\w-]|.[?*]", pattern, maxsplit=1)[0]
+    return name.lower().startswith(start.lower()) and bool(re.fullmatch(pattern, name, re.I))
