@@ -11,7 +11,7 @@ from ..models.errors import InputError
 from ..models.integrity import WEIGHTS_FILE
 from ..vocabulary.identification import languages_of_words
 
-BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-semeval"
+BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-general"
 FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
 GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}  # from `qamatch export`
 LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from ..models.batching import TABLE_KEY, Ints, PairBatch
 from ..models.errors import InputError
 from ..models.integrity import CHECKSUM, WEIGHTS_FILE, checksum, verify
-from ..models.planning import Floats, Plan, final_logits
+from ..models.planning import Floats, Plan, outputs_of
 from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
 from ..models.tokenizing import backend_of
@@ -108,10 +108,7 @@ class OnnxModel:
         return self.threads(vars(threads) | {"summaries": summaries})
 
     def infer(self, batch: PairBatch) -> Floats:
-        """Logits [pairs, labels]."""
-        if not len(batch):
-            return np.empty((0, len(self.settings.labels)), np.float32)
-        return final_logits(self, batch)
+        return outputs_of(self, batch)
 
 
 def _open_graph(folder: Path, name: str, source: str) -> Graph:

@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ..models.batching import PairBatch
 from ..models.encoding import encode_pairs
 from ..models.errors import InputError
 from ..models.modeling_bgmn import BGMNAttentions
 from ..models.modeling_omm import OMMAttentions
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from ..models.planning import without_blanks
+from ..models.planning import best_windows, verdicts_of
 from ..models.settings import Settings
 from ..models.tokenizing import AnyTokenizer, backend_of, encode_start
 from ..vocabulary.cleanup import ENTITY
@@ -30,11 +31,15 @@ Weights = NDArray[np.floating]
 class _Text:
     """A text's words as the model read them. A word's pieces are joined again."""
 
-    def __init__(self, text: str, tokenizer: AnyTokenizer, settings: Settings) -> None:
+    def __init__(
+        self, text: str, tokenizer: AnyTokenizer, settings: Settings, offset: int = 0
+    ) -> None:
+        """Of a long reply, the window that begins at the token `offset`."""
         self.text = text
-        limit = settings.max_text_length
+        limit = offset + settings.max_text_length
         encoding = encode_start("" if text.isspace() else text, backend_of(tokenizer), limit)
-        tokens = list(zip(encoding.ids, encoding.offsets, encoding.tokens, strict=True))[:limit]
+        tokens = list(zip(encoding.ids, encoding.offsets, encoding.tokens, strict=True))
+        tokens = tokens[offset:limit]
         self.end = max((end for _, (_, end), _ in tokens), default=0)  # of what is read
         # The tokenizer points at only the last character of an entity that it has replaced.
         entities = {found.end(): found.start() for found in re.finditer(ENTITY, text[: self.end])}
@@ -60,6 +65,11 @@ class _Text:
             self.span(*w[:2], s / total) for w, s in zip(self.words, sums, strict=True) if s > 0
         ]
 
+    def places(self, span: Span) -> list[int]:
+        """The tokens of the words in a span."""
+        inside = (places for start, _, places in self.words if span.start <= start < span.end)
+        return [place for places in inside for place in places]
+
     def covering(self, words: list[Span], weight: float) -> Span:
         return self.span(words[0].start, words[-1].end, weight)
 
@@ -68,19 +78,23 @@ def explain(
     model: QAMatchPreTrainedModel, tokenizer: AnyTokenizer, question: str, answer: str
 ) -> Explanation:
     settings = model.settings
-    batch = encode_pairs([(question, answer)], tokenizer, settings)
+    batch, offsets = best_windows(model, encode_pairs([(question, answer)], tokenizer, settings))
     with model.scoring():
-        outputs = model.match(batch, output_attentions=True)
-        logits = without_blanks(outputs["logits"], batch, settings)
-    attentions = outputs.get("attentions")
-    asked, replied = (_Text(text, tokenizer, settings) for text in (question, answer))
+        attentions = model.match(batch, output_attentions=True).get("attentions")
+    asked = _Text(question, tokenizer, settings)
+    replied = _Text(answer, tokenizer, settings, int(offsets[0]))
     if isinstance(attentions, BGMNAttentions) and attentions.answer is not None:
         words, sentences, views = _by_hop(attentions, asked, replied)
     elif isinstance(attentions, OMMAttentions):
         words, sentences, views = _by_clause(attentions, asked, replied)
     else:
         raise InputError("Only BGMN and OMM models that attend to the answer can explain a result.")
-    values = _first(logits.float().softmax(dim=1))
+    # The reply and each of its sentences are judged in one call.
+    verdicts = verdicts_of(model, _with_sentences(batch, replied, sentences))
+    values = verdicts.probabilities[0]
+    merits = [sentence.weight for sentence in sentences]
+    if settings.positive_label is not None:
+        merits = verdicts.probabilities[1:, settings.labels.index(settings.positive_label)].tolist()
     probabilities = dict(zip(settings.labels, values.tolist(), strict=True))
     return Explanation(
         question=question,
@@ -88,11 +102,21 @@ def explain(
         label=settings.labels[values.argmax()],
         score=None if settings.positive_label is None else probabilities[settings.positive_label],
         probabilities=probabilities,
+        role=verdicts.role_names(settings)[0],
         words=words,
         sentences=sentences,
-        best_sentence=max(sentences, key=lambda sentence: sentence.weight, default=None),
+        best_sentence=sentences[np.argmax(merits)] if sentences else None,
         views=views,
     )
+
+
+def _with_sentences(pair: PairBatch, answer: _Text, sentences: list[Span]) -> PairBatch:
+    """The one pair, and then its question with each sentence as a reply of its own."""
+    question, reply = pair.pairs[0]
+    texts = np.split(pair.tokens, pair.lengths.cumsum()[:-1])
+    parts = [texts[question], texts[reply], *(texts[reply][answer.places(s)] for s in sentences)]
+    pairs = np.array([[0, index] for index in range(1, len(parts))])
+    return PairBatch(np.concatenate(parts), np.array([*map(len, parts)]), pairs)
 
 
 def _by_hop(

@@ -31,7 +31,8 @@ class Findings:
     label: str
     score: float | None
     probabilities: dict[str, float]
+    role: str | None
     words: list[Span]  # the answer's words, with weights that add up to one
     sentences: list[Span]  # the answer's sentences (OMM: clauses), likewise
-    best_sentence: Span | None  # None for an answer with no words
+    best_sentence: Span | None  # the one that answers best by itself; None if there are no words
     views: list[View]

@@ -22,7 +22,7 @@ def figure(explanation: Findings) -> str:
     facts = {"Question": explanation.question, "Answer": explanation.answer}
     facts["Label"] = verdict(explanation)
     if explanation.best_sentence:
-        facts["Weighs most"] = explanation.best_sentence.text
+        facts["Best sentence"] = explanation.best_sentence.text
     header = "".join(f"<p><b>{name}:</b> {escape(text)}</p>" for name, text in facts.items())
     sentences = "".join(
         f'<tr><th style="background: rgba(230, 60, 50, {0.8 * weight:.2f})">{weight:.2f}</th>'

@@ -61,7 +61,7 @@ def model_card(config: "QAMatchConfig", training: Training | None = None) -> str
         training=training,
         results=training and as_markdown(training.results),
         limit=config.max_text_length,
-        from_bundled=config.from_bundled,
+        origin=config.origin,
     )
     return str(card).rstrip() + "\n"
 

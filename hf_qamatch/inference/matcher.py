@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..backends.checkpoint import locate
 from ..backends.onnx_backend import OnnxModel
@@ -19,11 +18,11 @@ from ..models.batching import Ints
 from ..models.encoding import distinct_texts, encode_texts, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
-from ..models.planning import Backend, Floats
-from ..models.probabilities import softmax
+from ..models.planning import Backend, Floats, verdicts_of
+from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
-from ..models.tokenizing import AnyTokenizer, backend_of, tokenize
+from ..models.tokenizing import AnyTokenizer, backend_of, cleaned, tokenize
 from .language import foreign_language, refusal
 
 if TYPE_CHECKING:
@@ -59,6 +58,7 @@ class RankedAnswer:
     text: str
     score: float  # the probability of the model's positive label
     label: str  # the likeliest label
+    role: str | None = None  # what the reply is doing, if the model tells roles
 
 
 class Matcher:
@@ -132,6 +132,21 @@ class Matcher:
         A question that the model cannot read raises a ValueError if it is the only one. Among
         others, its rows are NaN, and an `UnreadableWarning` counts them.
         """
+        verdicts = self.judge(
+            pairs, threads=threads, askers=askers, authors=authors, check_language=check_language
+        )
+        return verdicts.probabilities
+
+    def judge(
+        self,
+        pairs: Iterable[Sequence[str | None]],
+        *,
+        threads: Iterable[object] | None = None,
+        askers: Iterable[object] | None = None,
+        authors: Iterable[object] | None = None,
+        check_language: bool = True,
+    ) -> Verdicts:
+        """As `predict`, with each reply's role beside its probabilities."""
         texts, indices = distinct_texts(_listed(pairs, "pairs", dimensions=2))
         count = len(indices)
         columns = []
@@ -145,11 +160,11 @@ class Matcher:
         rows = self._readable_rows(texts, indices[:, 0]) if check_language else None
         if rows is None:
             return self._score(texts, indices, columns)
-        probabilities = np.full((count, len(self.labels)), np.nan, np.float32)
+        verdicts = Verdicts.unscored(count, len(self.labels))
         used, indices = np.unique(indices[rows], return_inverse=True)
         columns = [[column[row] for row in rows] for column in columns]
-        probabilities[rows] = self._score([texts[i] for i in used], indices.reshape(-1, 2), columns)
-        return probabilities
+        verdicts[rows] = self._score([texts[i] for i in used], indices.reshape(-1, 2), columns)
+        return verdicts
 
     def rank(
         self,
@@ -173,25 +188,24 @@ class Matcher:
         if authors is None and not is_missing(asker):
             raise InputError("The asker counts only within a thread: pass the authors too.")
         self.check_question(question, check_language)
-        probabilities = self.predict(
+        verdicts = self.judge(
             [(question, text) for text in texts],
             threads=None if authors is None else [1] * len(texts),
             askers=None if authors is None else [asker] * len(texts),
             authors=authors,
             check_language=False,
         )
-        return self.ranked(texts, probabilities)[:top_k]
+        return self.ranked(texts, verdicts)[:top_k]
 
-    def ranked(
-        self, answers: Sequence[str | None], probabilities: NDArray[np.floating]
-    ) -> list[RankedAnswer]:
-        """What `rank` returns for answers that `predict` has scored."""
-        labels = self.labels
+    def ranked(self, answers: Sequence[str | None], verdicts: Verdicts) -> list[RankedAnswer]:
+        """What `rank` returns for answers that `judge` has scored."""
+        labels, probabilities = self.labels, verdicts.probabilities
+        roles = verdicts.role_names(self.settings)
         scores = probabilities[:, labels.index(str(self.positive_label))].tolist()
         likeliest = probabilities.argmax(axis=1).tolist()
         texts = [answer if isinstance(answer, str) else "" for answer in answers]
         return [
-            RankedAnswer(i, texts[i], scores[i], labels[likeliest[i]])
+            RankedAnswer(i, texts[i], scores[i], labels[likeliest[i]], roles[i])
             for i in sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         ]
 
@@ -263,12 +277,12 @@ class Matcher:
         assert isinstance(self.model, OnnxModel)
         return load(self.model.folder)
 
-    def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Floats:
+    def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Verdicts:
         """`columns` are none, or the pairs' threads, askers and authors."""
         batch = encode_texts(texts, pairs, self.tokenizer, self.settings)
         if columns:
             batch = replace(batch, threads=Threads.of(*columns))
-        return softmax(self.model.infer(batch))
+        return verdicts_of(self.model, batch)
 
     def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:
         """The rows whose question can be read, or None for all. The others are reported."""
@@ -290,7 +304,7 @@ class Matcher:
             return True
         if PLAIN_START.match(text):
             return False
-        (tokens, _), _ = tokenize([text], backend_of(self.tokenizer), settings.max_text_length)
+        tokens, _ = tokenize(*cleaned([text], backend_of(self.tokenizer)), settings.max_text_length)
         return set(tokens.tolist()) <= {settings.boundary_token_id}
 
 

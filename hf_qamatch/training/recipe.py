@@ -20,7 +20,8 @@ from ..models.errors import InputError
 
 RECIPES = Path(__file__).parent / "recipes"
 SEARCHABLE = ("learning_rate", "l2", "averaging", "adversarial", "ranking", "label_weight")
-FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length")  # Trials share their tokens.
+# Trials share their tokens.
+FIXED_IN_SEARCH = ("model.embedding_size", "model.max_text_length", "model.max_reply_length")
 
 Value = bool | int | float | str | None
 
@@ -57,6 +58,7 @@ class Recipe(BaseModel):
     generated_rounds: NonNegativeInt = 1
     taught_per_question: NonNegativeInt = 2
     label_weight: NonNegativeFloat = 0.3
+    soft_loss: Literal["logits", "divergence"] = "logits"
     class_weights: Literal["median", "none"] = "median"
     class_offsets: bool = True
     calibrate: bool = False

@@ -9,7 +9,7 @@ from tokenizers import AddedToken, Tokenizer, normalizers, processors
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
 
-from .cleanup import BOUNDARY, clause_boundaries, html_cleanup
+from .cleanup import BOUNDARY, clause_boundaries, cleanup
 
 UNKNOWN = "[UNK]"
 SPECIAL_TOKENS = {"pad_token": "[PAD]", "cls_token": "[CLS]", "sep_token": "[SEP]"}
@@ -42,7 +42,7 @@ def assemble(
     """Complete a bare tokenizer. With `clauses`, it marks the boundaries that OMM splits at."""
     backend.no_truncation()
     backend.no_padding()
-    steps = [*html_cleanup(), clause_boundaries() if clauses else None, backend.normalizer]
+    steps = [*cleanup(), clause_boundaries() if clauses else None, backend.normalizer]
     backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
     if clauses:
         backend.add_tokens([AddedToken(BOUNDARY, normalized=True)])
@@ -68,7 +68,7 @@ def assemble(
 
 def split_words(backend: Tokenizer, texts: Iterable[str]) -> list[list[str]]:
     """Each distinct text as a bare tokenizer cleans and pre-tokenizes it."""
-    clean = normalizers.Sequence([*html_cleanup(), backend.normalizer]).normalize_str
+    clean = normalizers.Sequence([*cleanup(), backend.normalizer]).normalize_str
     split = backend.pre_tokenizer.pre_tokenize_str
     distinct = dict.fromkeys(tuple(word for word, _ in split(clean(text))) for text in set(texts))
     return sorted(map(list, distinct))

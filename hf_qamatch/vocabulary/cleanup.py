@@ -3,11 +3,10 @@
 from tokenizers import Regex
 from tokenizers.normalizers import Normalizer, Replace
 
+from ..models.cleaning import normalizer_steps
+
 BOUNDARY = "¶"
 
-# Only real HTML counts as a tag, so `a<b and c>d` and `vector<int>` stay as they are.
-_BLOCK_TAGS = "blockquote|br|center|div|h[1-6]|hr|li|ol|p|pre|table|tbody|td|th|tr|ul"
-_INLINE_TAGS = "a|b|code|em|embed|font|i|iframe|img|object|param|s|span|strong|sub|sup|u"
 _SPACES = "&(?:nbsp|#160);"
 _SPELLINGS = {
     "&(?:quot|ldquo|rdquo|#34|#822[01]);|[“”]": '"',
@@ -29,17 +28,10 @@ _CLAUSE_MARKS = [
 ]
 
 
-def _tag(names: str) -> str:
-    return rf"</?(?i:{names})(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>"
-
-
-def html_cleanup() -> list[Normalizer]:
-    """Turn tags into white space, and common entities and curly quotes into plain ASCII."""
-    return [
-        Replace(Regex(_tag(_BLOCK_TAGS)), "\n"),
-        Replace(Regex(f"{_tag(_INLINE_TAGS)}|{_SPACES}"), " "),
-        *(Replace(Regex(entity), character) for entity, character in _SPELLINGS.items()),
-    ]
+def cleanup() -> list[Normalizer]:
+    """Keep what a post itself says, and turn common entities and curly quotes into plain ASCII."""
+    spellings = [Replace(Regex(entity), character) for entity, character in _SPELLINGS.items()]
+    return [*normalizer_steps(), Replace(Regex(_SPACES), " "), *spellings]
 
 
 def clause_boundaries() -> Normalizer:

@@ -15,8 +15,8 @@ from .model_settings import for_architecture, model_settings, new_config
 
 BUNDLED = "bundled"
 FREE_OF_BASE = {"dropout", "embedding_dropout", "freeze_embeddings"}
-FREE_OF_BASE |= {"max_text_length", "thread_size"}
-OUTPUT_LAYERS = ("classifier.", "context.correction.")  # They have a row for each label.
+FREE_OF_BASE |= {"max_text_length", "max_reply_length", "thread_size"}
+OUTPUT_LAYERS = ("classifier.", "context.correction.")  # They have a row for each output.
 
 
 def base_folder(name: str, revision: str | None = None) -> Path:

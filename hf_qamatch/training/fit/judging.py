@@ -70,15 +70,16 @@ class Candidate:
 
     @torch.no_grad()
     def load_into(self, model: QAMatchPreTrainedModel) -> None:
-        """Give a model these weights, with the offsets and sharpness folded into its output."""
+        """Give a model these weights, with the offsets folded into its output, and its sharpness."""
         for parameter, value in zip(model.parameters(), self.weights, strict=True):
             parameter.copy_(value)
         shifts = [(model.classifier, self.offsets[0])]
         if model.context is not None:
             shifts.append((model.context.correction, self.offsets[-1] - self.offsets[0]))
-        for layer, offsets in shifts:
-            layer.bias.add_(torch.from_numpy(offsets).to(layer.bias)).mul_(self.sharpness)
-            layer.weight.mul_(self.sharpness)
+        for layer, offsets in shifts:  # Each role moves with its label.
+            by_output = offsets @ model.settings.members / model.config.sharpness
+            layer.bias.add_(torch.from_numpy(by_output).to(layer.bias))
+        model.config.sharpness *= self.sharpness
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ..recipe import Recipe
 
 UNLABELLED = -100  # Trainer does not count a pair with this label.
 LEAST_PROBABILITY = 1e-5  # A soft label of zero has no logit.
+ODDS_WEIGHT = 0.1  # The divergence alone would not mind the order of very low or high scores.
 
 
 def median_frequency_weights(labels: Ints, count: int) -> Tensor:
@@ -77,9 +78,15 @@ class Loss:
         logits: Tensor,  # [pairs, labels]
         probabilities: Tensor,  # [pairs, labels]
     ) -> Tensor:
-        """Matching logits (Ba and Caruana, 2014) did better than matching probabilities."""
-        gaps = logits - probabilities.clamp_min(LEAST_PROBABILITY).log()
-        return (gaps - gaps.mean(dim=1, keepdim=True)).square().sum() / 2
+        wanted = probabilities.clamp_min(LEAST_PROBABILITY).log()
+        if self.recipe.soft_loss == "logits":  # Ba and Caruana, 2014
+            gaps = logits - wanted
+            return (gaps - gaps.mean(dim=1, keepdim=True)).square().sum() / 2
+        total = F.kl_div(logits.log_softmax(dim=1), probabilities, reduction="sum")
+        if self.positive is None:
+            return total
+        gaps = _log_odds(logits, self.positive) - _log_odds(wanted, self.positive)
+        return total + ODDS_WEIGHT * gaps.square().sum()
 
 
 def _log_odds(logits: Tensor, positive: int) -> Tensor:

@@ -11,7 +11,8 @@ from ...models.configuration_qamatch import QAMatchConfig
 from ...models.errors import InputError
 from ..recipe import Recipe
 
-SET_BY_TRAINING = {"format_version", "positive_label", "vocab_size", "languages", "from_bundled"}
+SET_BY_TRAINING = {"format_version", "positive_label", "vocab_size", "languages"}
+SET_BY_TRAINING |= {"origin", "roles", "sharpness"}
 
 
 def model_settings(arch: str) -> list[str]:

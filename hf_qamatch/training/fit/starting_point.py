@@ -16,7 +16,7 @@ from ...vocabulary import Vocabulary
 from ..prepare.stage import Prepared
 from ..recipe import Recipe
 from .base import BUNDLED, base_folder, carry_over, fits_base
-from .label_mapping import base_outputs
+from .label_mapping import base_outputs, base_roles
 from .loss import class_weights
 from .model_settings import model_settings, new_config
 from .vocabularies import ENGLISH, choose_encoder, new_vocabulary
@@ -78,12 +78,11 @@ class Start:
         self.label_ids = data.train.label_ids(data.labels)
         config = new_config(recipe, self.labels, self.positive_label)
         self.base: QAMatchPreTrainedModel | None = None
-        self.languages, self.from_bundled = list(languages), recipe.base == BUNDLED
+        self.languages = list(languages)
         if recipe.base is not None:
             vocabulary = self._load_base(base_folder(recipe.base, recipe.base_revision))
         self.vocabulary = vocabulary or new_vocabulary(recipe.vocabulary, config, _texts(data))
-        # `truncation=True` trims the longer side first, so each keeps all that the model reads.
-        self.vocabulary.tokenizer.model_max_length = 2 * config.max_text_length + 3
+        self.vocabulary.tokenizer.model_max_length = config.max_pair_length
         # Whether the base can already score the user's labels, and so is a model to beat.
         self.is_candidate = (
             self.base is not None and base_outputs(config.settings, self.base.settings) is not None
@@ -93,14 +92,16 @@ class Start:
         matcher = Matcher.from_pretrained(folder, backend="torch")
         self.base = base = matcher.torch_model
         self.languages = list(dict.fromkeys([*self.languages, *matcher.settings.languages]))
-        self.from_bundled |= base.config.from_bundled
         boundary = getattr(base.config, "boundary_token_id", None)
         return Vocabulary(matcher.torch_tokenizer, base.encoder.words.weight, boundary)
 
     def config(self, recipe: Recipe) -> QAMatchConfig:
         config = new_config(recipe, self.labels, self.positive_label)
         config.update(self.vocabulary.config_fields())
-        config.update({"languages": self.languages or None, "from_bundled": self.from_bundled})
+        config.update({"languages": self.languages or None})
+        if self.base is not None:
+            config.origin, config.sharpness = self.base.config.origin, self.base.config.sharpness
+            config.roles = base_roles(config.settings, self.base.settings)
         return config
 
     @torch.no_grad()
@@ -110,8 +111,8 @@ class Start:
         counts = np.bincount(self.label_ids, minlength=len(self.labels))
         weights = class_weights(recipe, self.label_ids, len(self.labels))
         shares = torch.from_numpy(counts).clamp_min(1) * weights
-        # The best answer of a model that reads nothing.
-        model.classifier.bias.copy_((shares / shares.sum()).log())
+        if not model.config.roles:  # The best answer of a model that reads nothing.
+            model.classifier.bias.copy_((shares / shares.sum()).log())
         if self.base is not None:
             carry_over(self.base, model)
         return model

@@ -1,6 +1,7 @@
 """A run's text as tokens: each distinct text once, in the narrowest integers, memory-mapped."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
@@ -79,27 +80,33 @@ class _Texts:
         self.numbers: dict[bytes, int] = {}
         self.ids: list[NDArray[np.unsignedinteger]] = []
         self.lengths: list[Ints] = []
-        self.unknown = self.cut = 0
+        self.unknown = 0
+        self.cut: Counter[int] = Counter()  # by the limit
 
     def add(self, block: Iterable[Pair]) -> Ints:
         """[pairs, 2]: the numbers of each pair's question and answer."""
         texts, pairs = distinct_texts(block)
-        numbers, new = [], []
-        for text in texts:
-            digest = blake2b(text.encode(), digest_size=16).digest()
+        is_reply = np.isin(np.arange(len(texts)), pairs[:, 1]).tolist()
+        numbers, new, replies = [], [], []
+        for text, as_reply in zip(texts, is_reply, strict=True):
+            # More may be read of a reply than of the same text as a question.
+            digest = blake2b(text.encode(), digest_size=16, salt=bytes([as_reply])).digest()
             if digest not in self.numbers:
                 self.numbers[digest] = len(self.numbers)
+                replies += [len(new)] * as_reply
                 new.append(text)
             numbers.append(self.numbers[digest])
-        self._tokenize(new)
+        self._tokenize(new, np.array(replies, np.int64))
         return np.array(numbers, np.int64)[pairs]
 
-    def _tokenize(self, texts: list[str]) -> None:
+    def _tokenize(self, texts: list[str], replies: Ints) -> None:
         """By the very call that scoring makes."""
         with warnings.catch_warnings(record=True, action="always") as caught:
-            batch = encode_texts(texts, np.empty((0, 2), np.int64), self.tokenizer, self.config)
-        found = (warning.message for warning in caught)
-        self.cut += sum(each.count for each in found if isinstance(each, TruncationWarning))
+            pairs = np.stack([replies, replies], axis=1)  # Only the replies' side matters.
+            batch = encode_texts(texts, pairs, self.tokenizer, self.config.settings)
+        for warning in caught:
+            if isinstance(warning.message, TruncationWarning):
+                self.cut[warning.message.limit] += warning.message.count
         self.unknown += int(np.count_nonzero(batch.tokens == self.tokenizer.unk_token_id))
         self.ids.append(batch.tokens.astype(np.min_scalar_type(self.config.vocab_size)))
         self.lengths.append(batch.lengths)
@@ -114,8 +121,8 @@ class _Texts:
                 "text's tokens. Choose a --vocabulary for its language; a file of vectors needs "
                 "spaces between words."
             )
-        if self.cut:
-            warnings.warn(TruncationWarning(self.cut, self.config.max_text_length), stacklevel=1)
+        for limit, count in self.cut.items():
+            warnings.warn(TruncationWarning(count, limit), stacklevel=1)
         return pa.LargeListArray.from_arrays(offsets, np.concatenate(self.ids))
 
 

@@ -1,10 +1,12 @@
-"""Where the scripts find the repository and the corpora."""
+"""Where the experiments find the repository, their results and the corpora."""
 
 import os
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+RESULTS = ROOT / "experiments" / "results"
+SEMEVAL = ROOT / "hf_qamatch" / "pretrained" / "bgmn-semeval"
 
 
 def corpora() -> Path:

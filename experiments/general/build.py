@@ -1,0 +1,106 @@
+"""Train bgmn-general on $QAMATCH_DATA/community, and bundle it. A run that was killed goes on."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from pyarrow import parquet
+from scipy.optimize import minimize
+from scipy.special import log_expit, logit, softmax
+
+from hf_qamatch import Matcher
+from hf_qamatch.backends.checkpoint import BUNDLED
+from hf_qamatch.data.schema import Row
+from hf_qamatch.data.table import Table
+from hf_qamatch.files import replacing
+from hf_qamatch.training import load_recipe, train
+from hf_qamatch.training.teach.soft_labels import BLOCK_ROWS, soft_schema, soft_table
+
+from ..bundle import install
+from ..workspace import ROOT, corpora
+from .community import ASKER, ROLES, SITES, Thread, bench_threads, training_threads
+from .lessons import labelled_splits, lessons, own_fixes
+from .measure import Scored
+
+RUN = ROOT / "runs" / "general"
+LABELS = ("Bad", "Good", "Potential")
+MAX_REPLY_LENGTH = 16_384  # tokens: about 12,000 words of prose
+
+
+def rows_of(threads: list[Thread]) -> Iterator[Row]:
+    for thread in threads:
+        for reply in thread.replies:
+            yield Row(
+                thread.question,
+                reply.text,
+                label=reply.role,
+                question_id=thread.id,
+                question_author=str(ASKER),
+                answer_author=None if reply.author is None else str(reply.author),
+            )
+
+
+def prepared(folder: Path, soft_labels: Path) -> dict[str, Table]:
+    """The labelled splits. The soft labels are written to their file, if it is not there."""
+    threads = training_threads(folder)
+    if not soft_labels.exists():
+        remaining, roles = lessons(folder, threads), list(ROLES)
+        with replacing(soft_labels) as path, parquet.ParquetWriter(path, soft_schema(roles)) as out:
+            for block in iter(lambda: list(islice(remaining, BLOCK_ROWS)), []):
+                pairs = [(question, reply) for question, reply, _ in block]
+                out.write_table(soft_table(pairs, np.stack([row[2] for row in block]), roles))
+    labelled, dev = labelled_splits(threads)
+    splits = {"train": [*labelled, *own_fixes(labelled)], "validation": dev}
+    return {name: Table.from_rows(rows_of(split)) for name, split in splits.items()}
+
+
+def with_roles(trained: Matcher) -> Matcher:
+    """Its seven labels become the roles of three, and it reads long replies in windows."""
+    config = trained.torch_model.config
+    config.roles = [[role, ROLES[role]] for role in trained.labels]
+    config.id2label = dict(enumerate(LABELS))
+    config.label2id = {label: index for index, label in enumerate(LABELS)}
+    config.positive_label, config.origin = "Good", BUNDLED.name
+    config.max_reply_length = MAX_REPLY_LENGTH
+    trained.torch_tokenizer.model_max_length = config.max_pair_length
+    return trained
+
+
+@torch.no_grad()
+def calibrate(matcher: Matcher, threads: list[Thread]) -> None:
+    """Choose three numbers on other sites, where the teacher's chance of `answer` runs low.
+
+    They are a shift of that role for pairs alone, one for threads, and a factor on the labels.
+    """
+    model, answer = matcher.torch_model, list(matcher.settings.roles).index("answer")
+    assert model.context is not None
+    matcher.any_language = True
+    modes = [Scored(matcher, threads, as_threads) for as_threads in (False, True)]
+    logits = np.log(np.stack([mode.probabilities for mode in modes]) + 1e-9)  # [2, replies, labels]
+    good = LABELS.index("Good")
+
+    def loss(numbers: np.ndarray) -> float:
+        shifted = logits + numbers[:2, None, None] * np.eye(len(LABELS))[good]
+        odds = logit(softmax(numbers[2] * shifted, axis=2)[..., good].clip(1e-9, 1 - 1e-9))
+        return float(-log_expit(np.where(modes[0].good, odds, -odds)).mean())
+
+    alone, in_thread, sharpness = minimize(loss, [0, 0, 1]).x.round(2).tolist()
+    print(f"Shifts {alone} and {in_thread}; sharpness {sharpness}")
+    model.classifier.bias[answer] += alone
+    model.context.correction.bias[answer] += in_thread - alone
+    model.config.sharpness = sharpness
+
+
+def main() -> None:
+    folder, soft_labels = corpora() / "community", RUN / "soft-labels.parquet"
+    splits = prepared(folder, soft_labels)
+    train(splits, RUN / "roles", load_recipe("bgmn-general"), soft_labels=soft_labels)
+    matcher = with_roles(Matcher.from_pretrained(RUN / "roles"))
+    calibrate(matcher, [thread for site in SITES for thread in bench_threads(folder, site, "dev")])
+    install(matcher, RUN / "roles" / "training.json", BUNDLED)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""The community threads in $QAMATCH_DATA/community, as its README describes them."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROLES = {
+    "answer": "Good",
+    "partial": "Potential",
+    "question": "Bad",
+    "same_problem": "Bad",
+    "thanks": "Bad",
+    "follow_up": "Bad",
+    "other": "Bad",
+}
+SITES = (
+    "discourse_urho3d",
+    "discourse_slicer",
+    "vendor_forums",
+    "github_issues",
+    "slack_dev",
+    "amazon_qa_games",
+)
+ASKER = 0  # Authors are numbered within their thread.
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    author: int | None
+    label: str | None
+    role: str | None
+
+
+@dataclass(frozen=True)
+class Thread:
+    id: str
+    source: str  # the name of its file
+    title: str
+    question: str  # the title and the body
+    replies: list[Reply]
+
+
+def read_threads(path: Path) -> Iterator[Thread]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        for record in map(json.loads, lines):
+            title, body = record["title"] or "", record["question"] or ""
+            replies = [
+                Reply(reply["text"], reply.get("author"), reply.get("label"), reply.get("role"))
+                for reply in record["replies"]
+            ]
+            question = "\n".join(filter(None, [title, body]))
+            source = path.name.partition(".")[0]
+            yield Thread(record["question_id"], source, title, question, replies)
+
+
+def training_threads(folder: Path) -> list[Thread]:
+    files = sorted((folder / "train").glob("*.jsonl.gz"))
+    return [thread for file in files for thread in read_threads(file)]
+
+
+def bench_threads(folder: Path, site: str, split: str) -> list[Thread]:
+    return list(read_threads(folder / "bench" / site / f"{split}.jsonl.gz"))

@@ -1,0 +1,111 @@
+"""What the general model learns from: labelled threads, and a mix of soft-labelled pairs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pyarrow.parquet
+from numpy.typing import NDArray
+
+from .community import ASKER, ROLES, Thread
+from .variations import Varier
+
+Chances = NDArray[np.float32]  # [roles]
+Lesson = tuple[str, str, Chances]  # the question, the reply, and each role's probability
+
+DEV_SHARE = 0.08
+# Half of the teacher's pairs are crossed. A student that sees them all hedges on real threads.
+KEPT = {"real": 1.0, "excerpt": 1.0, "related": 0.45, "random": 0.35}
+VARIED = {"real": 0.55, "excerpt": 0.3, "related": 0.05, "random": 0.05}  # copies that are added
+LABELLED_COPIES = {"model_written": 6, "model_written_untaught": 8}  # Other sources get two.
+AMONG_CHATTER, ONLY_CHATTER = 0.2, 0.08  # of the real pairs: of short answers, and of all
+SHORT = 400  # characters
+OWN_FIXES = 0.1  # of the labelled threads
+DOUBT = 0.12  # What a model-made label leaves to the other roles.
+ANSWER, OTHER = list(ROLES).index("answer"), list(ROLES).index("other")
+
+
+def labelled_splits(threads: list[Thread]) -> tuple[list[Thread], list[Thread]]:
+    """The threads whose replies all have roles: those to train on, and those to choose by."""
+    random = Random(0)
+    train: list[Thread] = []
+    dev: list[Thread] = []
+    for thread in threads:
+        if thread.replies and all(reply.role for reply in thread.replies):
+            (dev if random.random() < DEV_SHARE else train).append(thread)
+    return train, dev
+
+
+def own_fixes(threads: list[Thread]) -> Iterator[Thread]:
+    """Copies in which the asker is the one who gives the first answer, as their last word."""
+    random = Random(0)
+    varier = Varier([], [], random)
+    for thread in threads:
+        roles = [reply.role for reply in thread.replies]
+        if "answer" in roles and random.random() < OWN_FIXES:
+            *earlier, answer = thread.replies[: roles.index("answer") + 1]
+            own = replace(answer, author=ASKER, text=varier.as_own_fix(answer.text))
+            yield replace(thread, id=f"{thread.id} own fix", replies=[*earlier, own])
+
+
+def lessons(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
+    """None has the question or a reply of a dev thread."""
+    train, dev = labelled_splits(threads)
+    by_id = {thread.id: thread for thread in threads}
+    for thread in dev:
+        del by_id[thread.id]
+    random = Random(0)
+    varier = Varier(_words(train), _chatter(train), random)
+
+    for kind, (question, text, chances) in _taught(folder, by_id):
+        if random.random() < KEPT[kind]:
+            yield question, text, chances
+        if random.random() < VARIED[kind]:
+            yield question, varier.varied(text), chances
+        if kind not in ("real", "excerpt"):
+            continue
+        if chances[ANSWER] > 0.7 and len(text) < SHORT and random.random() < AMONG_CHATTER:
+            yield question, varier.among_chatter(text), chances
+        if random.random() < ONLY_CHATTER:
+            yield question, varier.only_chatter(), _nearly(OTHER, DOUBT / 2)
+
+    for thread in train:
+        yield thread.question, "<p></p>", _nearly(OTHER, DOUBT / 2)  # a reply with no words
+        for reply in thread.replies:
+            chances = _nearly(list(ROLES).index(str(reply.role)), DOUBT)
+            for _ in range(LABELLED_COPIES.get(thread.source, 2)):
+                text = varier.varied(reply.text) if random.random() < 0.6 else reply.text
+                yield thread.question, text, chances
+
+
+def _taught(folder: Path, threads: dict[str, Thread]) -> Iterator[tuple[str, Lesson]]:
+    """The teacher's pairs that lie within `threads`, each with its kind."""
+    for batch in pyarrow.parquet.ParquetFile(folder / "taught.parquet").iter_batches():
+        weights = np.exp(np.column_stack([batch[role] for role in ROLES]).astype(np.float32))
+        every = weights / weights.sum(axis=1, keepdims=True)
+        for row, chances in zip(batch.drop_columns(list(ROLES)).to_pylist(), every, strict=True):
+            asked, replied = threads.get(row["question_id"]), threads.get(row["reply_of"])
+            if asked and replied:
+                question = asked.title if row["title_only"] else asked.question
+                text = row["excerpt"] or replied.replies[row["reply_index"]].text
+                yield row["kind"], (question, text, chances)
+
+
+def _nearly(role: int, doubt: float) -> Chances:
+    chances = np.full(len(ROLES), doubt / (len(ROLES) - 1), np.float32)
+    chances[role] = 1 - doubt
+    return chances
+
+
+def _chatter(threads: list[Thread]) -> list[str]:
+    replies = (reply for thread in threads for reply in thread.replies)
+    return [reply.text for reply in replies if reply.role == "other" and len(reply.text) < 160]
+
+
+def _words(threads: list[Thread]) -> list[str]:
+    """Capitalised words from within sentences, most of which are names of something."""
+    texts = (reply.text for thread in threads for reply in thread.replies)
+    return sorted({word for text in texts for word in re.findall(r"[a-z,] ([A-Z][a-z]+)", text)})

@@ -1,0 +1,78 @@
+"""What a post itself says, in the tokenizer and on the fast path."""
+
+import pytest
+from helpers import assert_same, forward_probabilities
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tokenizers.normalizers import Sequence
+
+from hf_qamatch.models.cleaning import clean, normalizer_steps
+
+LOG = "\n".join(f"2026-03-04 10:00:{n:02} INFO worker {n} started" for n in range(30))
+CASES = {
+    "style": ("<html><head><style>p {margin: 0}</style></head><body>Use tape.</body>", "Use tape."),
+    "comment": ("<!-- a template's hint -->Use tape.", "Use tape."),
+    "no tags": ("a<b and c>d, vector<int>", "a<b and c>d, vector<int>"),
+    "forum quote": (
+        '<aside class="quote"><blockquote><p>Use tape.</p></blockquote></aside><p>No luck.</p>',
+        "No luck.",
+    ),
+    "bare quote": ("<blockquote>Use tape.</blockquote>No luck.", "No luck."),
+    "named quote": ("<p>Kim wrote:</p><blockquote>Use tape.</blockquote>No.", "Kim wrote: No."),
+    "quoted manual": ("<p>It says:</p><blockquote>Use tape.</blockquote>", "It says: Use tape."),
+    "only a quote": ("<blockquote><p>Use tape.</p></blockquote>", "Use tape."),
+    "bbcode": ("[quote=Kim]Use [b]tape[/b].[/quote]No luck.", "No luck."),
+    "markdown quote": ("> Use tape.\n> Or glue.\n\nNo luck.", "No luck."),
+    "slack quote": ("&gt; Use tape.\nNo luck.", "No luck."),
+    "markdown manual": ("It says:\n\n> Use tape.\n> Or glue.", "It says: > Use tape. > Or glue."),
+    "mail": ("No luck.\r\n\r\nOn Monday, Kim wrote:\r\n> Use tape.\r\n", "No luck."),
+    "mail below": ("On Monday, Kim\n<k@example.org> wrote:\n> How?\n\nUse tape.", "Use tape."),
+    "mail unmarked": ("No luck.\n\nOn Monday, Kim wrote:\nUse tape.", "No luck."),
+    "outlook": ("No luck.\n\nFrom: Kim\nSent: Monday\n\nUse tape.", "No luck."),
+    "original": ("No luck.\n-----Original Message-----\nUse tape.", "No luck."),
+    "gmail": ('<div>No luck.</div><div class="gmail_quote">Use tape.</div>', "No luck."),
+    "signature": ("Use tape.\n-- \nKim\nSales", "Use tape."),
+    "phone": ("Use tape.\n\nSent from my phone", "Use tape."),
+    "preview": ('See <aside class="onebox"><h3>All about tape</h3></aside>', "See http"),
+    "link": ("See https://example.org/a/b?c=d now", "See https://example.org now"),
+    "named link": ("See [the guide](https://example.org/a).", "See [the guide ."),
+    "slack": ("<@U0123> see <https://example.org/a|this>", "@user see <https://example.org |this>"),
+    "log": (f"{LOG}\n\nUse tape.", "log Use tape."),
+    "code": (f"```\n{'x' * 999}\n```\nUse tape.", f"``` {'x' * 159} Use tape."),
+    "emoji": ("the shop👍👍here", "the shop ☺ here"),
+}
+PIECES = [
+    *("<", ">", "\n", "\r", " ", ":", "```", "`", "-", "--", "&gt;", "word", "é", "👍", "[", "]("),
+    *(")", "<p>", "</p>", "<blockquote>", "</blockquote>", '<aside class="quote">', "</aside>"),
+    *("<pre>", "</pre>", "<!--", "-->", "<style>", "</style>", "[quote]", "[/quote]", "https://a"),
+    *("On Monday, Kim wrote:", "\nINFO x", "\n-- \n", "\nFrom: a\nSent: ", "![", "<@U1", "<a b="),
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_is_kept(case):
+    text, kept = CASES[case]
+    assert " ".join(clean(text).split()) == kept
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_the_tokenizer_cleans_in_the_same_way(text):
+    assert NORMALIZER.normalize_str(text) == clean(text)
+
+
+NORMALIZER = Sequence(normalizer_steps())
+
+
+def test_every_interface_reads_the_same(matcher):
+    pairs = [("<p>where is the bank?</p>", text) for text, _ in CASES.values()]
+    assert_same(matcher.predict(pairs), forward_probabilities(matcher, pairs))
+    assert_same(matcher.predict(pairs * 60)[: len(pairs)], matcher.predict(pairs))
+
+
+def test_explanations_point_at_the_users_characters(matcher):
+    reply = "> try the visa\n\n<b>try</b> the office👍\n-- \nthanks"
+    words = matcher.explain("where is the bank?", reply).words
+    assert [word.text for word in words][:3] == ["try", "the", "office"]
+    assert words[0].start == reply.index("try</b>")
+    assert words[-1].end <= reply.index("\n--")
