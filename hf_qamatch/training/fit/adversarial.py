@@ -17,6 +17,8 @@ def step_twice(step: Callable[[], Tensor], encoder: WordEncoder, distance: float
     shifts: list[Tensor] = []  # [distinct tokens, embedding_size]
 
     def shift(module: nn.Module, inputs: object, vectors: Tensor) -> Tensor:
+        if not module.training:  # The windows of long replies are being chosen.
+            return vectors
         if not shifts:
             shifts.append(torch.zeros_like(vectors, requires_grad=True))
         return vectors + shifts[0]
