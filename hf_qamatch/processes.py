@@ -22,6 +22,7 @@ SIZE_VARIABLES = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_
 PATIENCE = timedelta(days=2)  # The others wait while the first process asks a teacher.
 
 T = TypeVar("T")
+Number = TypeVar("Number", bound=np.number)
 
 
 def processes(on_cpu: bool = False) -> PartialState:
@@ -43,7 +44,7 @@ def end_processes() -> None:
     processes().destroy_process_group()
 
 
-def summed(values: NDArray[np.float32]) -> NDArray[np.float32]:
+def summed(values: NDArray[Number]) -> NDArray[Number]:
     """The sum of every process's array."""
     return reduce(torch.from_numpy(values).to(processes().device), "sum").cpu().numpy()
 

@@ -72,7 +72,9 @@ def predict(
     if group is not None:
         from ..processes import end_processes, summed
 
-        scores = replace(scores, probabilities=summed(scores.probabilities))
+        scores = replace(
+            scores, probabilities=summed(scores.probabilities), roles=summed(scores.roles)
+        )
         end_processes()
     if not is_first:
         return

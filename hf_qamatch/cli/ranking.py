@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..inference.matcher import RankedAnswer
 from .loading import check_question, matcher_of
 from .options import Json, ModelOptions, Question
 from .printing import print_json, print_table
@@ -36,4 +37,9 @@ def rank(
     if json:
         print_json([asdict(answer) for answer in ranked])
     else:
-        print_table([(f"{answer.score:.3f}", answer.label, answer.text) for answer in ranked])
+        print_table([_row(answer) for answer in ranked])
+
+
+def _row(answer: RankedAnswer) -> list[str]:
+    role = [] if answer.role is None else [answer.role]
+    return [f"{answer.score:.3f}", answer.label, *role, answer.text]

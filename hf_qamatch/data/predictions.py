@@ -4,26 +4,27 @@ import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..models.probabilities import Verdicts
+from ..models.settings import Settings
 from .columns import plain_name
 from .formats.blocks import Cells
 
 PREFIX = "qamatch_"
-_OURS = re.compile(rf"(?:{PREFIX})*(predicted_label|score|reason|probability_.+)", re.DOTALL)
+_OURS = re.compile(rf"(?:{PREFIX})*(predicted_label|score|role|reason|probability_.+)", re.DOTALL)
 
 
-def prediction_columns(
-    probabilities: NDArray[np.floating],  # [rows, labels]; NaN for a row that was not scored
-    labels: Sequence[str],
-    positive_label: str | None,
-) -> Cells:
+def prediction_columns(verdicts: Verdicts, settings: Settings) -> Cells:
+    """A row that was not scored has NaN for its probabilities, and gets empty cells."""
+    probabilities, labels = verdicts.probabilities, settings.labels
     added: Cells = {"predicted_label": [labels[i] for i in probabilities.argmax(axis=1).tolist()]}
     columns = probabilities.astype(float).round(8).T.tolist()  # Further digits are rounding noise.
-    if positive_label is not None:
-        added["score"] = columns[labels.index(positive_label)]
+    if settings.positive_label is not None:
+        added["score"] = columns[labels.index(settings.positive_label)]
     for label, values in zip(labels, columns, strict=True):
         added[f"probability_{label}"] = values
+    if settings.roles:
+        added["role"] = [*verdicts.role_names(settings)]
     for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist():
         for column in added.values():
             column[row] = None

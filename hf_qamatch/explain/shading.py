@@ -19,7 +19,8 @@ def shade(text: str, words: list[Span], peak: float, start: int, end: int) -> Sh
 
 def verdict(explanation: Findings) -> str:
     chances = ", ".join(f"{label} {p:.2f}" for label, p in explanation.probabilities.items())
-    return f"{explanation.label} ({chances})"
+    role = f", {explanation.role}" if explanation.role else ""
+    return f"{explanation.label}{role} ({chances})"
 
 
 def sentence_rows(explanation: Findings) -> Iterator[tuple[float, Shaded]]:

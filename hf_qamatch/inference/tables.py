@@ -18,16 +18,15 @@ from ..data.regrouping import Pairs, whole_threads
 from ..data.table import Table
 from ..models.batching import Ints
 from ..models.errors import InputError
-from ..models.planning import Floats
+from ..models.probabilities import Verdicts
 from .matcher import Matcher
 
 REMEMBERED_QUESTIONS = 200_000
 
 
 @dataclass(frozen=True)
-class Scores:
-    probabilities: Floats  # [pairs, labels]; NaN where the model cannot read the question
-    reasons: dict[int, str]  # why, for each such pair
+class Scores(Verdicts):
+    reasons: dict[int, str]  # For each pair whose question cannot be read, and so has NaN: why.
 
 
 def score_tables(
@@ -44,8 +43,8 @@ def score_tables(
     if threads:
         matcher.check_threads()
 
-    def score(work: Pairs) -> tuple[Ints, Floats]:
-        return work.rows, matcher.predict(
+    def score(work: Pairs) -> tuple[Ints, Verdicts]:
+        return work.rows, matcher.judge(
             work.pairs,
             threads=work.threads,
             askers=work.askers,
@@ -54,7 +53,7 @@ def score_tables(
         )
 
     # Two pieces are under way at once, so that one is read and tokenized while the other is scored.
-    jobs: list[Future[tuple[Ints, Floats]]] = []
+    jobs: list[Future[tuple[Ints, Verdicts]]] = []
     gate, total = _LanguageGate(matcher), 0
     with ThreadPoolExecutor(2) as pool:
         for number, work in enumerate(whole_threads(tables) if threads else _by_pair(tables)):
@@ -69,11 +68,12 @@ def score_tables(
         reason = gate.reasons[0]
         raise InputError(f"No row can be scored. {reason} --any-language skips this check.")
     probabilities = np.zeros((total, len(matcher.labels)), np.float32)
-    probabilities[list(gate.reasons)] = np.nan
+    scores = Scores(probabilities, np.zeros(total, np.int64), gate.reasons)
+    scores.probabilities[list(gate.reasons)] = np.nan
     for job in jobs:
-        rows, values = job.result()
-        probabilities[rows] = values
-    return Scores(probabilities, gate.reasons)
+        rows, verdicts = job.result()
+        scores[rows] = verdicts
+    return scores
 
 
 def write_predictions(reader: Reader, matcher: Matcher, scores: Scores, path: Path) -> None:
@@ -90,8 +90,7 @@ def write_predictions(reader: Reader, matcher: Matcher, scores: Scores, path: Pa
             end += rows if counts is None else sum(max(count, 1) for count in counts)
             if end > len(scores.probabilities):
                 break
-            own = scores.probabilities[start:end]
-            added = prediction_columns(own, matcher.labels, matcher.positive_label)
+            added = prediction_columns(scores[start:end], matcher.settings)
             if scores.reasons:
                 added["reason"] = [scores.reasons.get(row) for row in range(start, end)]
             if counts is not None:

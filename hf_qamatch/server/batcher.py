@@ -4,16 +4,15 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..inference.matcher import Matcher
 from ..models.batching import blocks
+from ..models.probabilities import Verdicts
 from .limits import MAX_LARGE_WAITING
 from .problems import busy
-
-Probabilities = NDArray[np.float32]  # [pairs, labels]
 
 MAX_BATCH = 2048  # pairs
 # Python threads would take turns with the event loop at every tensor operation, which is slower
@@ -32,7 +31,7 @@ class Job:
         return sum(len(question) + len(answer) for question, answer in self.pairs)
 
 
-Waiting = tuple[Job, asyncio.Future[Probabilities]]
+Waiting = tuple[Job, asyncio.Future[Verdicts]]
 
 
 class Batcher:
@@ -46,7 +45,7 @@ class Batcher:
         self.large_places = asyncio.Semaphore(MAX_LARGE_WAITING)
         self.large_turn = asyncio.Lock()
 
-    async def predict(self, job: Job) -> Probabilities:
+    async def predict(self, job: Job) -> Verdicts:
         """The job must be valid, or it would fail those that are batched with it."""
         if self.pairs and self.pairs + len(job.pairs) > self.max_queue:
             raise busy()
@@ -58,14 +57,14 @@ class Batcher:
         finally:
             self.pairs -= len(job.pairs)
 
-    async def _alone(self, job: Job) -> Probabilities:
+    async def _alone(self, job: Job) -> Verdicts:
         if self.large_places.locked():
             raise busy()
         async with self.large_places, self.large_turn:
             return await asyncio.to_thread(self._score_in_parts, job)
 
-    def _batched(self, job: Job) -> asyncio.Future[Probabilities]:
-        result: asyncio.Future[Probabilities] = asyncio.Future()
+    def _batched(self, job: Job) -> asyncio.Future[Verdicts]:
+        result: asyncio.Future[Verdicts] = asyncio.Future()
         self.waiting.append((job, result))
         if self.worker is None or self.worker.done():
             self.worker = asyncio.create_task(self._work())
@@ -80,15 +79,15 @@ class Batcher:
             jobs = [job for job, _ in batch]
             try:
                 if sum(job.characters for job in jobs) <= INLINE_CHARACTERS:
-                    probabilities = self._score(jobs)
+                    verdicts = self._score(jobs)
                 else:
-                    probabilities = await asyncio.to_thread(self._score, jobs)
+                    verdicts = await asyncio.to_thread(self._score, jobs)
             except Exception as error:
                 for _, result in batch:
                     if not result.cancelled():
                         result.set_exception(error)
                 continue
-            shares = np.split(probabilities, ends[: count - 1])
+            shares = [verdicts[start:end] for start, end in pairwise([0, *ends[:count]])]
             for (_, result), share in zip(batch, shares, strict=True):
                 if not result.cancelled():
                     result.set_result(share)
@@ -103,18 +102,18 @@ class Batcher:
             for _ in range(4):  # From its socket to here, a request takes a few turns.
                 await asyncio.sleep(0)
 
-    def _score_in_parts(self, job: Job) -> Probabilities:
+    def _score_in_parts(self, job: Job) -> Verdicts:
         """Between the parts, other requests get their turn at the tokenizer's threads."""
         if job.authors is not None:
             return self._score([job])
         sizes = np.array([len(answer) + 1 for _, answer in job.pairs])
         parts = [Job(job.pairs[block]) for block in blocks(sizes, INLINE_CHARACTERS)]
-        return np.concatenate([self._score([part]) for part in parts])
+        return Verdicts.joined([self._score([part]) for part in parts])
 
-    def _score(self, jobs: list[Job]) -> Probabilities:
+    def _score(self, jobs: list[Job]) -> Verdicts:
         pairs = [pair for job in jobs for pair in job.pairs]
         if all(job.authors is None for job in jobs):
-            return self.matcher.predict(pairs, check_language=False)
+            return self.matcher.judge(pairs, check_language=False)
         threads: list[int | None] = []
         askers: list[object] = []
         authors: list[object] = []
@@ -123,6 +122,6 @@ class Batcher:
             threads += [None if job.authors is None else number] * count
             askers += [job.asker] * count
             authors += job.authors or [None] * count
-        return self.matcher.predict(
+        return self.matcher.judge(
             pairs, threads=threads, askers=askers, authors=authors, check_language=False
         )

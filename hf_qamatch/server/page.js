@@ -7,9 +7,9 @@ function splitReplies(text) {
   return replies.map((reply) => reply.trim()).filter(Boolean);
 }
 
-function listItem({ score, label, runs }) {
+function listItem({ score, label, role, runs }) {
   const item = document.createElement("li");
-  item.appendChild(document.createElement("b")).textContent = `${score.toFixed(2)} ${label}`;
+  item.appendChild(document.createElement("b")).textContent = `${score.toFixed(2)} ${label}${role ? ` (${role})` : ""}`;
   for (const [text, strength] of runs) {
     const run = item.appendChild(document.createElement("span"));
     run.textContent = text;

@@ -39,8 +39,12 @@ class Rerank(Thread):
     raw_scores: bool = Field(False, description="Give log odds in place of probabilities.")
 
 
-class Rank(BaseModel):
+class Ranked(BaseModel):
     index: int
+    role: str | None = Field(None, description="What the reply is doing, if the model tells roles.")
+
+
+class Rank(Ranked):
     score: float
     text: str | None = None
 
@@ -55,8 +59,7 @@ class CohereRerank(Thread):
     return_documents: bool | None = None
 
 
-class CohereRank(BaseModel):
-    index: int
+class CohereRank(Ranked):
     relevance_score: float
     document: Document | None = None
 
@@ -94,8 +97,7 @@ class Unscored(BaseModel):
     reason: str
 
 
-class Explained(BaseModel):
-    index: int
+class Explained(Ranked):
     score: float
     label: str
     runs: list[tuple[str, float]] = Field(description="The reply, with each word's strength.")

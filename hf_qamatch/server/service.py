@@ -34,7 +34,7 @@ class Service:
         """Order replies, best first, as text-embeddings-inference does."""
         results = []
         for answer in await self._rank(request, request.texts, "texts"):
-            result: Json = {"index": answer.index, "score": answer.score}
+            result: Json = {"index": answer.index, "score": answer.score} | _role(answer)
             if request.raw_scores:
                 result["score"] = math.log((answer.score + TINY) / (1 - answer.score + TINY))
             if request.return_text:
@@ -50,7 +50,7 @@ class Service:
         ranked = await self._rank(request, texts, "documents")
         results = []
         for answer in ranked[: request.top_n]:
-            result: Json = {"index": answer.index, "relevance_score": answer.score}
+            result: Json = {"index": answer.index, "relevance_score": answer.score} | _role(answer)
             if request.return_documents:
                 result["document"] = {"text": answer.text}
             results.append(result)
@@ -67,7 +67,7 @@ class Service:
         reasons = await self._unreadable(questions, request)
         pairs = zip(questions, answers, reasons, strict=True)
         job = Job([(question, answer) for question, answer, reason in pairs if reason is None])
-        values = await self.batcher.predict(job)
+        values = (await self.batcher.predict(job)).probabilities
         if request.raw_scores:
             values = np.log(values + TINY)
 
@@ -97,9 +97,8 @@ class Service:
             words = self.matcher.explain(question, answer.text, check_language=False).words
             peak = max((word.weight for word in words), default=1)
             runs = shade(answer.text, words, peak, 0, len(answer.text))
-            results.append(
-                {"index": answer.index, "score": answer.score, "label": answer.label, "runs": runs}
-            )
+            result: Json = {"index": answer.index, "score": answer.score, "label": answer.label}
+            results.append(result | _role(answer) | {"runs": runs})
         return JSONResponse(results)
 
     async def _rank(
@@ -131,6 +130,10 @@ class Service:
         if len(set(questions)) == 1 and reasons[0] is not None:
             raise InputError(reasons[0])
         return reasons
+
+
+def _role(answer: RankedAnswer) -> Json:
+    return {} if answer.role is None else {"role": answer.role}
 
 
 def _checked(given: Sequence[schemas.Text], name: str) -> list[str]:
