@@ -64,11 +64,6 @@ SEMEVAL_2016 = """<xml><Thread><RelQuestion RELQ_ID="Q1" RELQ_USERID="U1" RELQ_U
 TAOBAO = "<question>好吗{0}？<\\question><answer>好<\\answer><label>positive<\\label>\n"
 
 
-def known_to_fail(names, *failing):
-    mark = pytest.mark.xfail(run=False, reason="This reader lets a library's error through.")
-    return [pytest.param(name, marks=[mark] * (name in failing)) for name in names]
-
-
 def lines_of(records):
     return "".join(json.dumps(record) + "\n" for record in records).encode()
 
@@ -261,7 +256,7 @@ CORPUS_FILES = {
 }
 
 
-@pytest.mark.parametrize("name", known_to_fail(CORPUS_FILES, "CQA-QL-train.xml", "corpus.zip"))
+@pytest.mark.parametrize("name", CORPUS_FILES)
 def test_corpora(tmp_path, name):
     if name == "train.reply.tsv":
         (tmp_path / "train.query.tsv").write_text("3\t好吗\n", "utf-8")
@@ -290,7 +285,6 @@ def test_runs(tmp_path, name):
     fuzz(tmp_path / name, RUNS[name], lambda rng: read_predictions(tmp_path / name, table), 100)
 
 
-@pytest.mark.xfail(reason="Deep nesting raises a RecursionError.")
 def test_recipes(tmp_path):
     path = tmp_path / "recipe.toml"
     valid = re.sub(rb"#.*", b"", (RECIPES / "bgmn.toml").read_bytes())
@@ -304,7 +298,7 @@ VECTORS = {
 }
 
 
-@pytest.mark.parametrize("name", known_to_fail(VECTORS, "word2vec.vec", "word2vec.bin"))
+@pytest.mark.parametrize("name", VECTORS)
 def test_word_vectors(tmp_path, name):
     path = tmp_path / name
     fuzz(path, VECTORS[name], lambda rng: read_vectors(path, lambda position, word: True), 300)

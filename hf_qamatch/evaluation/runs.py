@@ -14,7 +14,6 @@ from ..data.columns import find_column
 from ..data.corpora.semeval import SemEval
 from ..data.formats.blocks import Block, Cell, Cells
 from ..data.formats.reading import FORMATS, TableFile
-from ..data.formats.writing import as_text_cell
 from ..data.predictions import added_columns, latest_column
 from ..data.reader import Reader, Source
 from ..data.sources import file_format, read_fields, read_lines
@@ -159,11 +158,11 @@ def _line_up(theirs: Identities, size: int, table: Table, name: str) -> list[int
 
 
 def _identities(table: Table) -> Identities:
-    """As a CSV of ours would hold them, so that either form compares equal."""
+    """Without the apostrophe that a CSV of ours can put in front, so either form is equal."""
     roles = ["answer_id"] if table.origin.numbered else IDS
     found = _ids({role: table.column(role) for role in roles})
     texts = ("\n".join(pair).split("\n") for pair in table.pairs)
-    found["answer"] = ["\n".join(str(as_text_cell(line)) for line in lines) for lines in texts]
+    found["answer"] = ["\n".join(line.lstrip("'") for line in lines) for lines in texts]
     return found
 
 
@@ -172,7 +171,7 @@ def _ids(columns: Mapping[str, Sequence[object]]) -> Identities:
     for role, values in columns.items():
         ids = [None if is_empty(value) else identifier(value) for value in values]
         if any(ids):
-            found[role] = list(map(as_text_cell, ids))
+            found[role] = [each and each.lstrip("'") for each in ids]
     return found
 
 

@@ -135,6 +135,6 @@ def load_recipe(name: str | Path, changes: Mapping[str, object] | None = None) -
         )
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path.name} is not valid TOML: {error}") from None
     return Recipe().changed(settings).changed(changes or {})

@@ -1,5 +1,6 @@
 """Word vectors in GloVe's and word2vec's file formats, gzipped or not."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain, takewhile
 from pathlib import Path
@@ -12,6 +13,8 @@ from ..models.errors import InputError
 
 Entry = tuple[str, NDArray[np.float32]]
 Wanted = Callable[[int, str], bool]
+
+HEADER = re.compile(r"(?P<count>[0-9]{1,12})\s+(?P<width>[1-9][0-9]{0,5})")  # word2vec's first line
 
 
 def read_vectors(path: Path, wanted: Wanted) -> dict[str, NDArray[np.float32]]:
@@ -30,8 +33,9 @@ def _text(path: Path, wanted: Wanted) -> Iterator[Entry]:
     lines = ((n, line.rstrip()) for n, line in enumerate(read_lines(path), 1) if line.strip())
     first = next(lines, (1, ""))
     fields = first[1].split()
-    if len(fields) == 2 and all(map(str.isdigit, fields)):  # word2vec's header
-        width = int(fields[1])
+    header = HEADER.fullmatch(first[1].strip())
+    if header:
+        width = int(header["width"])
     else:
         width = next((i for i, f in enumerate(fields[:0:-1]) if not _is_number(f)), len(fields) - 1)
         lines = (line for line in chain([first], lines))
@@ -61,10 +65,10 @@ def _is_number(text: str) -> bool:
 
 def _binary(path: Path, wanted: Wanted) -> Iterator[Entry]:
     with open_bytes(path) as stream:
-        header = stream.readline(100).split()
-        if len(header) != 2 or not all(map(bytes.isdigit, header)):
+        header = HEADER.fullmatch(stream.readline(100).decode("latin-1").strip())
+        if not header:
             raise InputError(f"{path.name} does not start as a word2vec binary file does.")
-        count, size = int(header[0]), 4 * int(header[1])
+        count, size = int(header["count"]), 4 * int(header["width"])
         for position in range(count):
             letters = b"".join(takewhile(b" ".__ne__, iter(lambda: stream.read(1), b"")))
             values = stream.read(size)

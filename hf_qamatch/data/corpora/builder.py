@@ -12,7 +12,7 @@ from ...models.errors import InputError
 from ..objects import dataset_blocks
 from ..reader import Reader, Source
 from ..schema import COLUMNS, Row
-from ..sources import Location, list_files
+from ..sources import Location, list_files, open_bytes
 from . import KNOWN
 from .corpus import Corpus, DataFiles
 
@@ -41,8 +41,8 @@ class CorpusBuilder(Corpus, datasets.GeneratorBasedBuilder):
         code = [file for file in list_files(Path(__file__).parents[1]) if file.suffix == ".py"]
         for split, files in [("code", code), *self.files.items()]:
             for file in files:
-                with file.open("rb") as stream:
-                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
+                with open_bytes(file) as stream:
+                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
                 digest.update(f"{split}/{file.name}/{content.hexdigest()}".encode())
         datasets.GeneratorBasedBuilder.__init__(
             self, cache_dir, dataset_name=self.CORPUS, config_id=digest.hexdigest()[:24]

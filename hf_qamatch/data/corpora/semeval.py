@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...models.errors import InputError
 from ..checking import join_question
 from ..schema import Row
-from ..sources import File, file_format, open_bytes, read_fields
+from ..sources import File, file_format, if_damaged, open_bytes, read_fields
 from .corpus import Corpus
 
 if TYPE_CHECKING:
@@ -131,11 +130,8 @@ def _author(user_id: str | None, name: str | None = None) -> str | None:
 def _parse(file: File) -> "Element":
     from xml.etree import ElementTree
 
-    with open_bytes(file) as stream:
-        try:
-            return ElementTree.parse(stream).getroot()
-        except ElementTree.ParseError as error:
-            raise InputError(f"{file.name} is not valid XML: {error}.") from None
+    with open_bytes(file) as stream, if_damaged(f"{file.name} is not valid XML"):
+        return ElementTree.parse(stream).getroot()
 
 
 def _text(element: "Element", child: str) -> str:
