@@ -18,14 +18,14 @@ lint: .venv/.dev
 
 # These two need QAMATCH_DATA, and the Hub for a model.
 benchmark: .venv/.benchmarks
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python -m benchmarks.speed
 
-bundled: .venv/.base
-	$(BIN)/python scripts/bundle.py train
+bundled: .venv/.onnx
+	$(BIN)/python -m experiments.general.build
 
-# After a change in hf_qamatch/models/: the bundled checkpoint carries that code, and its graphs.
-bundled-code: .venv/.base
-	$(BIN)/python scripts/bundle.py code
+# After a change in hf_qamatch/models/: each checkpoint in pretrained/ carries that code.
+bundled-code: .venv/.onnx
+	$(BIN)/python -m experiments.bundle
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -15,10 +15,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
-from peers import MAX_TOKENS, TINYBERT
-from workloads import Calls, Pairs
 
+from hf_qamatch.data.formats.blocks import Cells
 from hf_qamatch.data.formats.writing import write_blocks
+
+from .peers import MAX_TOKENS, TINYBERT
+from .workloads import Calls, Pairs
 
 QAMATCH = [sys.executable, "-m", "hf_qamatch"]
 CLIENTS = 16
@@ -55,7 +57,7 @@ def cold_starts(thread: Pairs) -> dict[str, list[Any]]:
 def predict_command(pairs: Pairs, count: int) -> Iterator[list[Any]]:
     """`qamatch predict` on a CSV of `count` rows. Each further copy of a text is made distinct."""
 
-    def blocks() -> Iterator[dict[str, list[Any]]]:
+    def blocks() -> Iterator[Cells]:
         for copy, start in enumerate(range(0, count, len(pairs))):
             some, mark = pairs[: count - start], f" {copy}" if copy else ""
             yield {"question": [q + mark for q, _ in some], "answer": [a + mark for _, a in some]}

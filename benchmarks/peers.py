@@ -13,13 +13,16 @@ import torch
 from huggingface_hub import cached_assets_path
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
+from scipy.stats import spearmanr
+from sentence_transformers import CrossEncoder
 from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from workloads import Calls, Pairs, System
+
+from .workloads import Calls, Pairs, System
 
 TINYBERT = "cross-encoder/ms-marco-TinyBERT-L2-v2"
 MINILM = "cross-encoder/ms-marco-MiniLM-L6-v2"
-MAX_TOKENS = 512  # The sum of our two limits.
+MAX_TOKENS = 512  # Their own limit. Our bundled model reads more of a long reply.
 BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64)
 INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
@@ -86,6 +89,7 @@ class Peer:
     """Like our models, it may run several batches side by side, on one thread each."""
 
     def __init__(self, name: str, threads: int) -> None:
+        self.name = name
         self.tokenizer = Tokenizer.from_str(
             AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
         )
@@ -112,6 +116,11 @@ class Peer:
 
         logits = (self.pool.map if side_by_side else map)(run, range(0, len(pairs), batch_size))
         return 1 / (1 + np.exp(-np.concatenate(list(logits))[order.argsort()]))
+
+    def agreement(self, pairs: Pairs) -> float:
+        """The rank correlation of its scores with those of the original model, in fp32."""
+        original = CrossEncoder(self.name, max_length=MAX_TOKENS).predict(pairs, batch_size=1)
+        return round(float(spearmanr(self.predict(pairs), original).statistic), 4)
 
     def tuned(self, calls: Calls) -> tuple[System, dict[str, Any]]:
         """The settings that are fastest on these calls, and a system that has them."""

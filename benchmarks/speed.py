@@ -1,12 +1,11 @@
 """Time every interface from raw text, beside cross-encoders in int8, and write the figures.
 
-All systems take turns in one run, with the same CPU threads. Nothing is cached between calls.
+All systems take turns in one run, on the same pairs and CPU threads. Nothing is cached between calls.
 """
 
 import argparse
 import gc
 import json
-import os
 import platform
 import statistics
 import tempfile
@@ -18,18 +17,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import commands
-import systems
 import torch
-import training
-from peers import MINILM, TINYBERT, Peer
-from workloads import BULK, THREAD, Calls, System, thinned, threads_of, workloads
 
+from experiments.workspace import corpora
 from hf_qamatch.data import load_splits
 
-# A slow system gets an even sample of a workload: about this many pairs, and an eighth to tune on.
-PAIRS = {"TinyBERT int8": 4000, "MiniLM int8": 300, "AutoModel": 3000, "BGMN, paper size": 6000}
-PAIRS |= {"OMM": 8000, "OMM, ONNX": 8000, "Matcher, ONNX": 6000}
+from . import commands, systems, training
+from .peers import MINILM, TINYBERT, Peer
+from .workloads import BULK, SAMPLE, THREAD, Calls, System, thinned, threads_of, workloads
+
+TUNING_PAIRS = {"TinyBERT int8": 500, "MiniLM int8": 40}
 HTTP_THREADS = 1000
 Measure = Callable[[], float]
 
@@ -98,16 +95,15 @@ def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:
     for title, calls in work.items():
         every, settings[title] = {}, {}
         share = 8 if title == "Long texts" else 1 if len(calls) == 1 else 4
-        for name, peer in peers.items():
-            every[name], settings[title][name] = peer.tuned(
-                thinned(calls, PAIRS[name] // share // 8)
-            )
-        every |= chinese if "Chinese" in title else english
+        for name in peers if title == SAMPLE else ["TinyBERT int8"]:
+            some = thinned(calls, TUNING_PAIRS[name] // share)
+            every[name], settings[title][name] = peers[name].tuned(some)
+        if title == SAMPLE:
+            every["Matcher"] = english["Matcher"]
+        else:
+            every |= chinese if "Chinese" in title else english
         measures: dict[str, Measure] = {
-            name: partial(
-                rate, system, thinned(calls, PAIRS[name] // share) if name in PAIRS else calls
-            )
-            for name, system in every.items()
+            name: partial(rate, system, calls) for name, system in every.items()
         }
         measures |= other_processes(calls) if title == BULK else {}
         rates[title] = medians(f"{title}, pairs a second", measures, rounds)
@@ -116,7 +112,9 @@ def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:
         name: round(systems.multiplies(english[name], sample) * rates[BULK][name] / peak, 3)
         for name in ("Matcher", "BGMN, paper size", "OMM")
     }
-    figures = {"pairs_per_second": rates, "peer_settings": settings}
+    checked = thinned(work[BULK], 300)[0]
+    agreement = {name: peer.agreement(checked) for name, peer in peers.items()}
+    figures = {"pairs_per_second": rates, "peer_settings": settings, "peer_agreement": agreement}
     return figures | {"peak_gmac": round(peak / 1e9), "share_of_peak": shares}
 
 
@@ -126,11 +124,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000, help="and ten times it, for memory")
     parser.add_argument("--output", type=Path, default=Path(__file__).parent / "results/speed.json")
     args = parser.parse_args()
-    if not (corpora := os.environ.get("QAMATCH_DATA")):
-        parser.error("set QAMATCH_DATA to the folder of corpora")
     warnings.filterwarnings("ignore", ".* cut to the first")
 
-    work = workloads(Path(corpora))
+    work = workloads(corpora())
     results = {
         "machine": platform.machine(),
         "threads": torch.get_num_threads(),
@@ -147,7 +143,7 @@ def main() -> None:
     measures = {name: partial(cold, name) for name in starts}
     results["cold_start_seconds"] = medians("Cold start, seconds", measures, args.rounds)
     results["cold_start_mb"] = {name: round(peak) for name, peak in peaks.items()}
-    table = load_splits(Path(corpora) / "semeval2015")["train"]
+    table = load_splits(corpora() / "semeval2015")["train"]
     results["training"] = medians("Training, pairs a second", training.epochs(table), args.rounds)
     growth = {}
     for rows in (args.rows, 10 * args.rows):

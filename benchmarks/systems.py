@@ -7,19 +7,16 @@ import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModel, pipeline
-from workloads import Pairs, System
 
 from hf_qamatch import Matcher
 from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.backends.export import export
 from hf_qamatch.training import load_recipe
-from hf_qamatch.training.fit.starting_point import (
-    CHINESE,
-    ENGLISH,
-    new_config,
-    new_model,
-    new_vocabulary,
-)
+from hf_qamatch.training.fit.model_settings import new_config
+from hf_qamatch.training.fit.starting_point import new_model
+from hf_qamatch.training.fit.vocabularies import CHINESE, ENGLISH, new_vocabulary
+
+from .workloads import Pairs, System
 
 
 def untrained(recipe: str, encoder: str) -> Matcher:
@@ -38,7 +35,7 @@ def english() -> dict[str, System]:
     def auto_model(pairs: Pairs) -> None:
         for start in range(0, len(pairs), 256):
             questions, answers = map(list, zip(*pairs[start : start + 256], strict=True))
-            encoded = matcher.tokenizer(questions, answers, padding=True, return_tensors="pt")
+            encoded = matcher.torch_tokenizer(questions, answers, padding=True, return_tensors="pt")
             plain(**encoded).logits.softmax(dim=1)
 
     def in_threads(pairs: Pairs) -> None:

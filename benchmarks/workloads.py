@@ -1,19 +1,19 @@
 """What is timed. A workload is a list of calls, and no thread occurs twice in it."""
 
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
 
+from experiments.general.community import read_threads
 from hf_qamatch import Matcher
 from hf_qamatch.data import load_splits
-from hf_qamatch.inference.readability import unreadable
 
 Pairs = list[tuple[str, str]]
 Calls = list[Pairs]
-System = Callable[[Pairs], Any]
+System = Callable[[Pairs], object]
 
 BULK = "Forum threads in bulk"
+SAMPLE = "A twelfth of them"  # MiniLM is too slow for more.
 THREAD = "One thread of ten"
 
 
@@ -35,20 +35,31 @@ def joined(threads: Calls) -> Calls:
 
 
 def thinned(calls: Calls, pairs: int) -> Calls:
-    """About that many pairs, spread evenly over the workload, for a system that is slow."""
+    """About that many pairs, spread evenly over the workload, to tune a peer on."""
     step = max(1, sum(map(len, calls)) // pairs)
     return joined(threads_of(calls[0])[::step]) if len(calls) == 1 else calls[::step]
 
 
 def workloads(corpora: Path) -> dict[str, Calls]:
     threads = corpus_threads(corpora / "semeval2015", corpora / "semeval2016")
-    model = Matcher.from_pretrained(backend="onnx").model  # One thread is in Tamil, and is refused.
-    threads = [t for t in threads if not unreadable([t[0][0]], model.tokenizer, model.config)]
+    matcher = Matcher.from_pretrained(backend="onnx")
+
+    def readable(threads: Calls) -> Calls:
+        reasons = matcher.unreadable([thread[0][0] for thread in threads])
+        return [thread for thread, reason in zip(threads, reasons, strict=True) if not reason]
+
+    threads = readable(threads)
+    posts = islice(read_threads(corpora / "community/train/mozilla_support.jsonl.gz"), 1500)
+    in_html = readable(
+        [[(t.question, reply.text) for reply in t.replies] for t in posts if t.replies]
+    )
     lone = list({thread[0][1]: thread[0] for thread in threads}.values())
     long = [" ".join(answer for _, answer in thread) for thread in threads]
     long = [text[:4000] for text in long if len(text) > 2000]
     return {
         BULK: joined(threads),
+        SAMPLE: joined(threads[::12]),
+        "Posts in HTML": joined(in_html),
         "No repeated text": [lone],
         "Long texts": [list(zip(long[::2], long[1::2], strict=False))],
         THREAD: [thread for thread in threads if len(thread) == 10][:300],

@@ -1,6 +1,6 @@
 """Whether fine-tuning on about 200 labelled replies harms the base, on the six sites' dev files.
 
-python experiments/few_labels.py [SITE ...] [--splits 3] [--set KEY=VALUE]    # needs QAMATCH_DATA
+python -m experiments.few_labels [SITE ...] [--splits 3] [--set KEY=VALUE]    # needs QAMATCH_DATA
 
 Each split trains on whole questions, up to 200 replies and two thirds of the file, and compares the
 base with the result on the other questions. No test file is read.

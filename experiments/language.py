@@ -1,7 +1,7 @@
 """Measure the language check, and the libraries that it could have been built on.
 
     pip install pycld2 py3langid lingua-language-detector heliport
-    python experiments/language.py COMMUNITY_FOLDER QUESTIONS_BY_LANGUAGE.tsv
+    python -m experiments.language COMMUNITY_FOLDER QUESTIONS_BY_LANGUAGE.tsv
 
 The folder has threads as `train/*.jsonl.gz` and `bench/*/{dev,test}.jsonl.gz`. They are nearly all
 English. One counts as foreign if most of the libraries name the same other language for its title

@@ -1,7 +1,7 @@
 """The peak memory of preparing and fitting on a million pairs, on made-up text of a forum's length.
 
-python experiments/million.py                                    # a million labelled pairs
-python experiments/million.py --labelled 27000 --soft 1500000    # few labels, and soft labels
+python -m experiments.million                                    # a million labelled pairs
+python -m experiments.million --labelled 27000 --soft 1500000    # few labels, and soft labels
 
 It runs `qamatch train` in a process of its own, for one epoch, and passes other options on.
 """

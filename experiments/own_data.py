@@ -1,39 +1,91 @@
 """What a user gets from a plain CSV and the default settings, beside simple baselines."""
 
+import resource
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from workspace import corpora
+from sklearn.feature_extraction.text import CountVectorizer
 
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table, load_splits
+from hf_qamatch.data.formats.blocks import Cells
 from hf_qamatch.data.formats.writing import write_blocks
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe
+from hf_qamatch.training.fit.offsets import Floats
 from hf_qamatch.training.prepare.stage import prepare
-from hf_qamatch.training.report.baselines import WORD, logistic, tfidf
+from hf_qamatch.training.report.baselines import WORD, Features, logistic, tfidf_features
 
-SIZES = (200, 1000, "all")
+from .workspace import corpora
 
+Results = dict[str, object]
 
-def first_questions(table: Table, size: Any) -> Table:
-    """That many questions, drawn at random. A smaller draw is part of a larger one."""
-    drawn = np.random.default_rng(0).permutation(table.groups.max() + 1)
-    kept = drawn if size == "all" else drawn[:size]
-    return table.select(np.flatnonzero(np.isin(table.groups, kept)))
+SIZES = {"200": 200, "1000": 1000, "all": None}  # questions
+FLAGS = {"ours": [], "scratch": ["--from-scratch"]}
 
 
-def overlap(train: Table) -> Any:
+@contextmanager
+def as_csv(corpus: str, size: str) -> Iterator[tuple[Path, Table]]:
+    """A file of that many training questions, and the test split. Larger draws hold the smaller."""
+    splits = load_splits(corpora() / corpus)
+    groups = splits["train"].groups
+    drawn = np.random.default_rng(0).permutation(groups.max() + 1)[: SIZES[size]]
+    table = splits["train"].select(np.isin(groups, drawn))
+    cells: Cells = {
+        "question": [*table.questions],
+        "answer": [*table.answers],
+        "label": [*table.labels],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "replies.csv"
+        write_blocks(lambda: [cells], file)
+        yield file, splits["test"]
+
+
+def trained(corpus: str, size: str, system: str) -> Results:
+    with as_csv(corpus, size) as (file, test):
+        folder, start = file.with_name("model"), _cpu_seconds()
+        command = [sys.executable, "-m", "hf_qamatch", "train", str(file), f"--output={folder}"]
+        subprocess.run([*command, *FLAGS[system]], check=True, stdout=subprocess.DEVNULL)
+        seconds, matcher = _cpu_seconds() - start, Matcher.from_pretrained(folder)
+    probabilities = matcher.predict(test.pairs, check_language=False)
+    found = Predictions.from_probabilities(probabilities, matcher.labels, matcher.positive_label)
+    return {system: {**report(test, found), "cpu_seconds": round(seconds)}}
+
+
+def baselines(corpus: str, size: str) -> Results:
+    """They get the same pairs to train on, and the same dev."""
+    with as_csv(corpus, size) as (file, test):
+        splits = load_splits(file)
+    data = prepare(splits, Recipe())
+    labels, good, split = data.labels, data.positive_label, [(data.train, data.dev)]
+    by_words = logistic(tfidf_features, split, labels).predict(test)
+    predicted = logistic(overlap, split, labels).predict(test).argmax(axis=1)
+    shared = np.asarray(overlap(data.train)(test))[:, 0]
+    in_order = report(
+        test, Predictions(labels, good, predicted, -np.arange(len(test), dtype=float))
+    )
+    return {
+        "pairs": len(splits["train"]),
+        "tfidf": report(test, Predictions.from_probabilities(by_words, labels, good)),
+        "overlap": report(test, Predictions(labels, good, predicted, shared)),
+        "row order": {
+            "map_answerable": in_order["map_answerable"],
+            "mrr_answerable": in_order["mrr_answerable"],
+        },
+    }
+
+
+def overlap(train: Table) -> Features:
     """A function from a table to [pairs, 1]: the summed IDF of the words that both texts have."""
-    from sklearn.feature_extraction.text import CountVectorizer
 
-    def scores(table: Table) -> Any:
+    def scores(table: Table) -> Floats:
         texts = [*{*train.answers, *table.answers}]  # IDF needs no labels.
         words = CountVectorizer(token_pattern=WORD, binary=True).fit(texts)
         idf = np.log(len(texts) / np.asarray(words.transform(texts).sum(axis=0)))
@@ -43,48 +95,14 @@ def overlap(train: Table) -> Any:
     return scores
 
 
-def run(corpus: str, size: Any) -> dict[str, Any]:
-    splits = load_splits(corpora() / corpus)
-    table, test = first_questions(splits["train"], size), splits["test"]
-    results: dict[str, Any] = {"pairs": len(table)}
-    with tempfile.TemporaryDirectory() as name:
-        file = Path(name) / "replies.csv"
-        cells = {"question": table.questions, "answer": table.answers, "label": table.labels}
-        write_blocks(lambda: [cells], file)
-        systems: dict[str, list[str]] = {"ours": []}
-        systems |= {"scratch": ["--from-scratch"]} if corpus == "wikiqa" else {}
-        for system, flags in systems.items():
-            folder, start = Path(name) / system, time.perf_counter()
-            command: list[Any] = [
-                sys.executable,
-                "-m",
-                "hf_qamatch",
-                "train",
-                file,
-                "--output",
-                folder,
-                *flags,
-            ]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            seconds, matcher = time.perf_counter() - start, Matcher.from_pretrained(folder)
-            labels, good = matcher.labels, matcher.positive_label
-            found = Predictions.from_probabilities(matcher.predict(test.pairs), labels, good)
-            results[system] = report(test, found) | {"seconds": round(seconds, 1)}
-        data = prepare(load_splits(file), Recipe())  # The same pairs to train on, and the same dev.
-
-    probabilities = tfidf(data.train, data.dev, labels)(test)
-    results["tfidf"] = report(test, Predictions.from_probabilities(probabilities, labels, good))
-    shared = overlap(data.train)
-    predicted = logistic(shared, data.train, data.dev, labels)(test).argmax(axis=1)
-    results["overlap"] = report(test, Predictions(labels, good, predicted, shared(test)[:, 0]))
-    in_order = report(test, Predictions(labels, good, predicted, -np.arange(len(test))))
-    return results | {
-        "row order": {key: in_order[key] for key in ("map_answerable", "mrr_answerable")}
-    }
+def _cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-RUNS = {
-    f"own-{corpus}-{size}": partial(run, corpus, size)
-    for corpus in ("wikiqa", "beike")
-    for size in SIZES
-}
+def runs() -> Iterator[tuple[str, Callable[[], Results]]]:
+    for corpus, systems in {"wikiqa": ["ours", "scratch"], "beike": ["ours"]}.items():
+        for size in SIZES:
+            yield f"own-{corpus}-{size}-baselines", partial(baselines, corpus, size)
+            for system in systems:
+                yield f"own-{corpus}-{size}-{system}", partial(trained, corpus, size, system)

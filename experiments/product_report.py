@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pages import filled, spread
-from workspace import ROOT
-
 from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.evaluation.tables import markdown_table
+
+from .pages import filled, spread
+from .workspace import ROOT
 
 PEERS = {
     "minilm": "MiniLM-L6, fine-tuned",

@@ -1,14 +1,14 @@
 """Run the papers' experiments, and write their tables and model cards.
 
-python scripts/reproduce.py run semeval    # resumes where it stopped; needs QAMATCH_DATA
-python scripts/reproduce.py report         # from the result files alone
+python -m experiments.reproduce run semeval    # resumes where it stopped; needs QAMATCH_DATA
+python -m experiments.reproduce report         # from the result files alone
 """
 
 import argparse
 import tomllib
 from pathlib import Path
 
-from workspace import ROOT, corpora
+from .workspace import RESULTS, ROOT, corpora
 
 
 def main() -> None:
@@ -17,15 +17,15 @@ def main() -> None:
     )
     parser.add_argument("action", choices=["run", "report"])
     parser.add_argument("names", nargs="*", metavar="EXPERIMENT[/ROW]", help="default: all")
-    parser.add_argument("--experiments", type=Path, default=ROOT / "scripts" / "experiments.toml")
-    parser.add_argument("--results", type=Path, default=ROOT / "results")
+    parser.add_argument("--experiments", type=Path, default=ROOT / "experiments" / "papers.toml")
+    parser.add_argument("--results", type=Path, default=RESULTS)
     parser.add_argument("--runs", type=Path, default=ROOT / "runs", help="where checkpoints go")
     args = parser.parse_args()
     experiments = tomllib.loads(args.experiments.read_text("utf-8"))
 
     if args.action == "report":
-        import product_report
-        from experiment_report import documents
+        from . import product_report
+        from .paper_report import documents
 
         for path, text in (
             documents(experiments, args.results, ROOT) | product_report.documents()
@@ -41,7 +41,7 @@ def main() -> None:
             parser.error(f"{args.experiments.name} has no {name}/{row_id}".rstrip("/"))
         work.append((name, rows))
 
-    from experiment_queue import Queue
+    from .paper_runs import Queue
 
     for name, rows in work:
         Queue(experiments[name], corpora(), args.results / name, args.runs / name).run(rows)

@@ -1,19 +1,19 @@
-"""Rebuild the bundled checkpoint, or only the model code, graphs and card that it carries."""
+"""Rebuild bgmn-semeval: three seeds, of which the best on dev is published.
+
+python -m experiments.semeval_model               # Its teacher takes many hours without a GPU.
+python -m experiments.semeval_model --from-base   # from the bundled model, with no teacher
+"""
 
 import argparse
 import json
-import shutil
-import tempfile
-from dataclasses import replace
 from pathlib import Path
 
-from workspace import ROOT, corpora
-
 from hf_qamatch import Matcher
-from hf_qamatch.backends.checkpoint import BUNDLED, FILES
-from hf_qamatch.backends.export import export
 from hf_qamatch.data import CORPORA, Table, load_splits
 from hf_qamatch.training import load_recipe, train
+
+from .bundle import install
+from .workspace import RESULTS, ROOT, SEMEVAL, corpora
 
 SEEDS = 3
 
@@ -22,45 +22,54 @@ def semeval() -> tuple[dict[str, Table], list[dict[str, Table]]]:
     """SemEval-2015, which gives the dev split, and the corpora that are trained on beside it."""
     extra = [load_splits(corpora() / "semeval2016")]
     # Some copies of 2016 have only loose pairs of its first training part, which are no threads.
-    if (path := corpora() / "semeval2016" / "train-part1.partial.jsonl").exists():
+    path = corpora() / "semeval2016" / "train-part1.partial.jsonl"
+    if path.exists():
         loose, aliases = load_splits(path)["train"], CORPORA["semeval2016"].ALIASES
         labels = [aliases.get(label, label) for label in loose.labels]
-        cells = {"question": loose.questions, "answer": loose.answers, "label": labels}
-        extra.append({"train": replace(loose, cells=cells)})
+        extra.append(
+            {"train": Table.of(question=loose.questions, answer=loose.answers, label=labels)}
+        )
     return load_splits(corpora() / "semeval2015"), extra
 
 
 def train_seed(seed: int) -> Path:
     """A run that has finished is not repeated."""
     splits, extra = semeval()
-    folder = ROOT / "runs" / "bundled" / f"seed-{seed}"
+    folder = ROOT / "runs" / "semeval" / f"seed-{seed}"
     train(splits, folder, load_recipe("bgmn-semeval", {"seed": seed}), extra=extra)
     return folder
 
 
+def train_from_base() -> Path:
+    splits, extra = semeval()
+    folder = ROOT / "runs" / "semeval" / "from-base"
+    changes = {"threads": True, "select_by": "labels", "epochs": 5}
+    train(splits, folder, load_recipe("bgmn", changes), extra=extra)
+    return folder
+
+
 def dev_quality(folder: Path) -> float:
+    """The mean of macro-F1 and accuracy, alone and as threads."""
     summary = json.loads((folder / "training.json").read_text("utf-8"))
-    return sum(
-        summary[dev][key] for dev in ("dev", "dev_threads") for key in ("macro_f1", "accuracy")
-    )
+    modes = summary["dev"], summary["dev_threads"]
+    return sum(mode[key] for mode in modes for key in ("macro_f1", "accuracy")) / 4
 
 
-def refresh() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        Matcher.from_pretrained().save_pretrained(folder)
-        for old in BUNDLED.glob("*.py"):
-            old.unlink()
-        for new in Path(folder).glob("*.py"):
-            shutil.copy(new, BUNDLED)
-    export(BUNDLED)
-    shutil.copy(ROOT / "model_cards" / "bgmn-semeval.md", BUNDLED / "README.md")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--from-base", action="store_true", help="publish it only if it is better")
+    if parser.parse_args().from_base:
+        best = train_from_base()
+        qualities = {"from the base": dev_quality(best), "published": dev_quality(SEMEVAL)}
+        (RESULTS / "semeval-from-base.json").write_text(json.dumps(qualities) + "\n", "utf-8")
+        if qualities["from the base"] <= qualities["published"]:
+            return
+    else:
+        best = max(map(train_seed, range(SEEDS)), key=dev_quality)
+    matcher = Matcher.from_pretrained(best)
+    matcher.torch_model.config.origin = SEMEVAL.name
+    install(matcher, best / "training.json", SEMEVAL)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["train", "code"])
-    if parser.parse_args().what == "train":
-        best = max(map(train_seed, range(SEEDS)), key=dev_quality)
-        for name in [*FILES, "training.json"]:
-            shutil.copy(best / name, BUNDLED)
-    refresh()
+    main()

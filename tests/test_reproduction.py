@@ -4,30 +4,24 @@ import json
 import tomllib
 from pathlib import Path
 
-import pytest
 from helpers import learnable_rows, write_csv
+
+from experiments import product_report
+from experiments.paper_report import documents
+from experiments.paper_runs import Queue
+from experiments.workspace import RESULTS
 
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.fixture(autouse=True)
-def scripts(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
-
-
 def test_the_tables_and_cards_follow_the_result_files():
-    import product_report
-    from experiment_report import documents
-
-    experiments = tomllib.loads((ROOT / "scripts/experiments.toml").read_text("utf-8"))
-    pages = documents(experiments, ROOT / "results", ROOT) | product_report.documents()
+    experiments = tomllib.loads((ROOT / "experiments/papers.toml").read_text("utf-8"))
+    pages = documents(experiments, RESULTS, ROOT) | product_report.documents()
     for path, text in pages.items():
-        assert path.read_text("utf-8") == text, "run `python scripts/reproduce.py report`"
+        assert path.read_text("utf-8") == text, "run `python -m experiments.reproduce report`"
 
 
 def test_the_queue_tunes_once_and_resumes(tmp_path, encoder):
-    from experiment_queue import Queue
-
     rows = learnable_rows()
     (tmp_path / "data").mkdir()
     for split, part in {"train": rows[:90], "dev": rows[90:105], "test": rows[105:]}.items():

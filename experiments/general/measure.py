@@ -205,7 +205,8 @@ def main() -> None:
         return
     models = {"bgmn-general": None, "bgmn-semeval": SEMEVAL}
     results = {
-        name: measure(Matcher.from_pretrained(path), folder, "test") for name, path in models.items()
+        name: measure(Matcher.from_pretrained(path), folder, "test")
+        for name, path in models.items()
     }
     (RESULTS / "general.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 

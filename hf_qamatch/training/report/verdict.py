@@ -6,6 +6,7 @@ from ...evaluation.tables import METRIC_NAMES
 from ..summary import Comparison, Interval
 
 HEADLINE = ("auc", "macro_f1")
+SOLVED = 0.95  # A model this good is of use, even where a baseline is as good.
 
 
 def why_useless(
@@ -24,8 +25,7 @@ def why_useless(
             f"{METRIC_NAMES[names[0]]} is {with_interval(model[names[0]])}, and guessing gives "
             f"{chance:.3f}."
         )
-    is_perfect = model["accuracy"].value == 1
-    if not is_perfect and all(model[name].value <= words[name] for name in names):
+    if model[names[0]].value < SOLVED and all(model[name].value <= words[name] for name in names):
         return (
             "This model is no better than a simple baseline, logistic regression on the words: its "
             f"{METRIC_NAMES[names[0]]} is {model[names[0]].value:.3f}, against "

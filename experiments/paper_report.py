@@ -5,18 +5,18 @@ import math
 from pathlib import Path
 from typing import Any
 
-from pages import filled, spread
-
 from hf_qamatch.data import CORPORA
 from hf_qamatch.evaluation.significance import mean_and_spread, t_test
 from hf_qamatch.evaluation.tables import markdown_table
+
+from .pages import filled, spread
 
 Runs = list[dict[str, Any]]  # one row's results, by seed
 METRICS = ("macro_f1", "accuracy")
 CARD = """# {recipe}
 
 {title}, trained with the recipe `{recipe}`. The weights are not distributed;
-`python scripts/reproduce.py run {name}/{row}` makes them again once their result files are
+`python -m experiments.reproduce run {name}/{row}` makes them again once their result files are
 removed.
 
 | | |

@@ -1,9 +1,8 @@
-"""Train and test the rows of `experiments.toml`. Each finished seed is one result file."""
+"""Train and test the rows of `papers.toml`. Each finished seed is one result file."""
 
 import json
 import shutil
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,13 @@ from filelock import FileLock, Timeout
 
 from hf_qamatch import Matcher
 from hf_qamatch.data import Table, load_splits
-from hf_qamatch.evaluation.report import Predictions, report
-from hf_qamatch.inference.matcher import softmax
+from hf_qamatch.evaluation.report import Predictions, Report, report
 from hf_qamatch.labels import distinct_labels
-from hf_qamatch.models.encoding import encode_pairs
+from hf_qamatch.models.probabilities import softmax
 from hf_qamatch.training import Recipe, load_recipe
-from hf_qamatch.training.fit.starting_point import for_architecture, new_config, new_vocabulary
+from hf_qamatch.training.fit.model_settings import for_architecture, new_config
+from hf_qamatch.training.fit.offsets import Floats
+from hf_qamatch.training.fit.vocabularies import new_vocabulary
 from hf_qamatch.training.run import train
 from hf_qamatch.vocabulary import Vocabulary
 
@@ -52,10 +52,10 @@ class Queue:
         recipe = load_recipe(self.experiment["recipe"], {"seed": seed, **row.get("changes", {})})
         recipe = for_architecture(recipe, row.get("arch", recipe.arch))
         if "vectors" in row:
-            recipe = replace(recipe, vocabulary=str(self.corpora / row["vectors"]))
+            recipe = recipe.changed({"vocabulary": str(self.corpora / row["vectors"])})
         grid = row.get("grid", self.experiment.get("grid", {}))
         if seed == 0 or not grid:
-            return replace(recipe, search=grid)
+            return recipe.changed({"search": grid})
         trials = json.loads(self._result(row, 0).read_text("utf-8"))["trials"]
         chosen = max(trials, key=lambda trial: trial["quality"])
         return recipe.changed({"search": {}, **chosen["settings"]})
@@ -82,14 +82,12 @@ class Queue:
         partial.write_text(json.dumps(summary, separators=(",", ":")) + "\n", "utf-8")
         shutil.move(partial, self._result(row, seed))
 
-    def _test(self, matcher: Matcher, offsets: dict[str, float]) -> dict[str, Any]:
-        logits = matcher.model.infer(
-            encode_pairs(self.test.pairs, matcher.tokenizer, matcher.model.config)
-        )
+    def _test(self, matcher: Matcher, offsets: dict[str, float]) -> dict[str, Report]:
+        logits = np.log(matcher.predict(self.test.pairs, check_language=False).clip(min=1e-30))
         known = set(self.splits["train"].questions)
         unseen = np.flatnonzero([question not in known for question in self.test.questions])
 
-        def score(table: Table, logits: Any) -> dict[str, Any]:
+        def score(table: Table, logits: Floats) -> Report:
             labels = matcher.labels, matcher.positive_label
             return report(table, Predictions.from_probabilities(softmax(logits), *labels))
 
