@@ -1,6 +1,7 @@
 """Time every interface from raw text, beside cross-encoders in int8, and write the figures.
 
-All systems take turns in one run, on the same pairs and CPU threads. Nothing is cached between calls.
+All systems take turns in one run, on the same pairs and CPU threads.
+Nothing is cached between calls.
 """
 
 import argparse

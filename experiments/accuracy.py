@@ -1,4 +1,4 @@
-"""Train and test the models of docs/accuracy.md. Each run is a file in experiments/results/accuracy/.
+"""Train and test the models of docs/accuracy.md. Each run is a file in results/accuracy/.
 
 python -m experiments.accuracy [RUN ...]    # by default, every run that has no file yet
 """

@@ -108,5 +108,19 @@ def settled_positives(labels: Sequence[str], asked: Asked = None) -> list[str]:
     return found
 
 
+def likely_slip(labels: Sequence[str]) -> str | None:
+    """A label that only punctuation tells from another, or that hides which of two is positive."""
+    spellings: dict[str, str] = {}
+    for label in sorted(labels, key=len):
+        if spellings.setdefault(label.casefold().rstrip(".,;: "), label) != label:
+            return label
+    if len(labels) == 3 and not looks_positive(labels):
+        for label in labels:
+            others = [other for other in labels if other != label]
+            if positive_labels(others) and not re.fullmatch(r"[-.\d]+", label):
+                return label
+    return None
+
+
 def _key(label: str) -> str:
     return re.sub(r"[\s_.]|(?<=\w)-", "", label.casefold())

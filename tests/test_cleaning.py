@@ -28,6 +28,12 @@ CASES = {
     "mail": ("No luck.\r\n\r\nOn Monday, Kim wrote:\r\n> Use tape.\r\n", "No luck."),
     "mail below": ("On Monday, Kim\n<k@example.org> wrote:\n> How?\n\nUse tape.", "Use tape."),
     "mail unmarked": ("No luck.\n\nOn Monday, Kim wrote:\nUse tape.", "No luck."),
+    "mail in html": (
+        "Hi,<p>On 3 May, Kim wrote:</p><blockquote>How?</blockquote>Tape.",
+        "Hi, Tape.",
+    ),
+    "no mail": ("See.\nOn this, Kim wrote:\nUse tape.", "See. Use tape."),
+    "prompt": ("Run\n```\n> make tape\n```", "Run ``` > make tape"),
     "outlook": ("No luck.\n\nFrom: Kim\nSent: Monday\n\nUse tape.", "No luck."),
     "original": ("No luck.\n-----Original Message-----\nUse tape.", "No luck."),
     "gmail": ('<div>No luck.</div><div class="gmail_quote">Use tape.</div>', "No luck."),
@@ -41,6 +47,7 @@ CASES = {
     "code": (f"```\n{'x' * 999}\n```\nUse tape.", f"``` {'x' * 159} Use tape."),
     "emoji": ("the shop👍👍here", "the shop ☺ here"),
 }
+NORMALIZER = Sequence(normalizer_steps())
 PIECES = [
     *("<", ">", "\n", "\r", " ", ":", "```", "`", "-", "--", "&gt;", "word", "é", "👍", "[", "]("),
     *(")", "<p>", "</p>", "<blockquote>", "</blockquote>", '<aside class="quote">', "</aside>"),
@@ -59,9 +66,6 @@ def test_what_is_kept(case):
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_the_tokenizer_cleans_in_the_same_way(text):
     assert NORMALIZER.normalize_str(text) == clean(text)
-
-
-NORMALIZER = Sequence(normalizer_steps())
 
 
 def test_every_interface_reads_the_same(matcher):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
 from typer import Option
 
 from ..data.formats.writing import check_destination
@@ -57,7 +58,7 @@ def predict(
         reader.tell_columns()
     matcher = matcher_of(model)
     gc.freeze()  # The libraries' objects would make every full collection a long pause.
-    with tqdm(desc="Scoring", unit=" pairs", disable=not is_first) as bar:
+    with logging_redirect_tqdm(), tqdm(desc="Scoring", unit=" pairs", disable=not is_first) as bar:
 
         def counted() -> Iterator[Table]:
             """The total is estimated from how much of the source the pairs so far took."""

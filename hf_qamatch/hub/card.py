@@ -14,8 +14,15 @@ if TYPE_CHECKING:
     from ..models.configuration_qamatch import QAMatchConfig
 
 TEMPLATE = Path(__file__).with_name("card_template.md")
+GENERAL_SOURCES = Path(__file__).with_name("general_sources.md")
 OLDEST_TRANSFORMERS = "5.10.4"
 MODEL_ARGUMENT = 'model="this checkpoint"'  # in the example, until a push knows the repository
+
+# By a model's origin. For any other model, the licence is its trainer's to choose.
+LICENCES: dict[str | None, dict[str, str]] = {
+    "bgmn-general": {"license": "cc-by-sa-4.0"},
+    "bgmn-semeval": {"license": "other", "license_name": "semeval-research-use"},
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Training:
     results: Rows
     metrics: Mapping[str, float]
     warning: str | None = None
+    base_model: str | None = None  # the Hub id of what its weights or its word table come from
 
 
 def model_card(config: "QAMatchConfig", training: Training | None = None) -> str:
@@ -45,6 +53,8 @@ def model_card(config: "QAMatchConfig", training: Training | None = None) -> str
     ]
     metadata = ModelCardData(
         language=config.languages,
+        **LICENCES.get(config.origin, {}),
+        base_model=training and training.base_model,
         library_name="transformers",
         pipeline_tag="text-classification",
         tags=["answer-selection", "hf_qamatch", config.model_type],
@@ -60,8 +70,9 @@ def model_card(config: "QAMatchConfig", training: Training | None = None) -> str
         oldest_transformers=OLDEST_TRANSFORMERS,
         training=training,
         results=training and as_markdown(training.results),
-        limit=config.max_text_length,
+        settings=config.settings,
         origin=config.origin,
+        general_sources=GENERAL_SOURCES.read_text("utf-8"),
     )
     return str(card).rstrip() + "\n"
 

@@ -78,6 +78,7 @@ _SAID = "(?:wrote|said|writes)"
 _LEAD = r"(?<!wrote)(?<!said)(?<!writes):"
 _QUOTED_LINES = r"(?:[ ]{0,3}(?:>|&gt;)[^\n]*+\n?)++"
 _ATTRIBUTION = rf"On [^\n]{{4,160}}?(?:\n[^\n]{{0,80}}?)?wrote:[ ]*+{LINE_END}"
+_DATED = r"(?=On [^\n]{0,40}?(?:[0-9]|day))"
 _LOG_LINE = (
     r"[ \t]*+(?:"
     r"\[?(?:[0-9]{2,4}[-/.:][0-9]{2}[-/.:][0-9]{2}|[A-Z][a-z]{2} [ 0-9]?[0-9] [0-9]{2}:[0-9]{2})"
@@ -86,6 +87,7 @@ _LOG_LINE = (
     r")[^\n]*+"
 )
 _START_OF_CODE = rf"```(?>(?:(?!```){ANY}){{0,{CODE_KEPT}}})"
+_REST_OF_CODE = r"(?:[^`]++|`(?!``))*+```"
 _BLOCK_TAGS = (
     "article|aside|blockquote|body|br|center|dd|details|div|dl|dt|h[1-6]|header|hr|html|li|ol|p"
     "|summary|table|tbody|td|th|thead|tr|ul"
@@ -111,7 +113,7 @@ _HTML = [
             (rf"(?:{_LEAD}|</a>){_TAGS_BETWEEN}{_BLOCKQUOTE}", ""),
             ("", _BLOCKQUOTE),
         ],
-        "\n",
+        "\n>\n",  # An empty quote, so that what follows is known to be the writer's own.
     ),
     _rule(["<pre", "</pre>"], r"</?pre(?: [^<>]*+)?>", "\n```\n"),
     _rule(["<"], _tag(_BLOCK_TAGS), "\n"),
@@ -120,7 +122,7 @@ _HTML = [
 _MESSAGES = [
     _rule(["[/quote]", "[/QUOTE]"], r"\[(?i:quote)(?:[^\[]++|\[(?!/?(?i:quote)))*+\[/(?i:quote)\]"),
     # Below "On Monday, NAME wrote:", a quote without marks runs to the end.
-    _rule(["wrote:"], rf"(?<=[^\n]\n)\n*+{_ATTRIBUTION}[ \n]*+(?!>|&gt;){ANY}*+"),
+    _rule(["wrote:"], rf"(?<=[^\n]\n)\n*+{_DATED}{_ATTRIBUTION}[ \n]*+(?!>|&gt;){ANY}*+"),
     _rule(["wrote:"], rf"{LINE_START}{_ATTRIBUTION}"),
     _rule(
         ["--", "From:"],
@@ -132,17 +134,19 @@ _MESSAGES = [
         [
             (rf"{START}\n*+{_QUOTED_LINES}[ \n]*+{END}", ""),
             (rf"(?:{_LEAD}|https?://(?>[!-~]{{1,200}}))[ ]*+\n++{_QUOTED_LINES}", ""),
+            (f"```{_REST_OF_CODE}", ""),  # There, ">" is a prompt.
             ("", LINE_START + _QUOTED_LINES),
         ],
         "\n",
     ),
+    _rule(["\n>\n"], r"\n>(?=\n)"),
     _rule(["\n--"], rf"\n-- ?\n(?=(?>(?:[^\n]{{0,100}}\n){{0,12}}[^\n]{{0,100}}){END}){ANY}*+"),
     _rule(["Sent from ", "Get Outlook"], r"\n(?:Sent from my|Get Outlook for) [^\n]{1,40}"),
 ]
 _CODE_AND_LINKS = [
     _rule(["\n"], rf"\n{_LOG_LINE}(?:\n{_LOG_LINE})++", "\nlog"),
     _rule(["\nlog"], rf"{START}{_LOG_LINE}(?=\nlog)"),
-    Rule(["```"], [(_START_OF_CODE, r"(?:[^`]++|`(?!``))*+```")], "\n"),
+    Rule(["```"], [(_START_OF_CODE, _REST_OF_CODE)], "\n"),
     _rule(["!["], r"!\[[^\[\]]*+\]\([^ ()]*+\)", " "),  # a picture
     _rule(["]("], r"\]\([^ ()]*+\)", " "),  # A link's words stay, as they do in HTML.
     Rule(["://"], [(r"://[A-Za-z0-9.-]*+", r"[!#-'*-;=?-{}~]*+")], " "),  # Of a bare one, the host.

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 AnyTokenizer: TypeAlias = "Tokenizer | PreTrainedTokenizerFast"
 Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
 
-BLOCK = 2_000_000  # Characters a call: bounds the memory of the tokenizer's own records.
+BLOCK = 2_000_000  # Characters at a time, which bounds the memory of the tokenizer's own records.
+CALL = 100_000  # Characters. Between calls, other threads get their turn at the tokenizer.
 BULK = 20_000  # Characters. In less, too few words repeat.
 WORDS_A_STRING = 200
 MARK = "§"  # Stands between the words of a string, as a token of its own.
@@ -152,7 +153,11 @@ def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
 
 
 def _whole(texts: list[str], backend: Tokenizer) -> Tokens:
-    return flattened(e.ids for e in backend.encode_batch_fast(texts, add_special_tokens=False))
+    parts = [texts]
+    if sum(map(len, texts)) > CALL:
+        parts = [texts[block] for block in blocks(np.array([*map(len, texts)]) + 1, CALL)]
+    encoded = (backend.encode_batch_fast(part, add_special_tokens=False) for part in parts)
+    return flattened(encoding.ids for encodings in encoded for encoding in encodings)
 
 
 def _splits_at_spaces(backend: Tokenizer) -> bool:

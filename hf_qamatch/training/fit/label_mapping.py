@@ -7,7 +7,7 @@ from ...models.settings import Settings
 
 
 def base_roles(own: Settings, base: Settings) -> list[list[str]] | None:
-    """The base's roles under the user's labels, if each role has one label and each label a role."""
+    """The base's roles under the user's labels, if each has one label and each label a role."""
     sources = _sources(own, base)
     if not base.roles or sources is None or len(set(sources)) < len(sources):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data.table import Table
-from ...labels import Asked, distinct_labels, settled_positives
+from ...labels import Asked, distinct_labels, likely_slip, settled_positives
 from ...models.errors import InputError
 
 MAX_LABELS = 100
@@ -34,6 +34,13 @@ class Labelling:
             raise InputError(
                 f"Row {table.place(row)} has the label {table.labels[row]!r}, which no other row "
                 "has. Correct it, or remove the row."
+            )
+        slip = None if asked or table.classes else likely_slip(found)
+        if slip is not None:
+            row = int(np.argmax(ids == found.index(slip)))
+            raise InputError(
+                f"Row {table.place(row)} has the label {slip!r}, which looks like a slip among "
+                f"{found!r:.100}. Correct it, or if it is meant, pass --positive-label."
             )
         given = table.classes or found
         positives = settled_positives(given, asked)

@@ -3,6 +3,7 @@
 from ...evaluation.tables import METRIC_NAMES, Rows, as_text
 from ...hub.card import Training
 from ..fit.judging import figures_of
+from ..fit.vocabularies import ENGLISH
 from ..summary import Summary
 from .verdict import with_interval
 
@@ -83,7 +84,9 @@ def for_card(summary: Summary) -> Training:
         facts.append(
             f"The teacher {as_text(recipe.teacher)}, {how}, labelled real and generated pairs."
         )
+    source = ENGLISH if recipe.base == "bundled" else recipe.base or recipe.vocabulary
     return Training(
+        base_model=source if "/" in source else None,  # A local one has only its name here.
         facts=[*facts, summary.verdict] if summary.useful else facts,
         judged_on=f"The weights and class offsets were chosen on these {judged_on(summary)}, so "
         "expect less on new data.",
