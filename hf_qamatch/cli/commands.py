@@ -12,7 +12,7 @@ from .binding import Call, QuickCommand, deferred
 # Each is the function of its name in the module beside it.
 COMMANDS = {
     "rank": ("ranking", "Order a question's replies, best first."),
-    "explain": ("explaining", "Show the words and the sentence that weigh most."),
+    "explain": ("explaining", "Show the sentence that answers, and the words that weigh most."),
     "predict": ("predicting", "Add labels and scores to a table of pairs."),
     "evaluate": ("measuring", "Measure a model or a file of predictions."),
     "compare": ("measuring", "Test whether two files of predictions really differ."),

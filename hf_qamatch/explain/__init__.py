@@ -1,1 +1,1 @@
-"""Explanations: the words and the sentence that weigh most, for a terminal or a page."""
+"""Explanations: the best sentence and the words' weights, for a terminal or a page."""
