@@ -82,7 +82,7 @@ def positive_labels(labels: Sequence[str], asked: Asked = None) -> list[str]:
         found.append(label)
     if found:
         return list(dict.fromkeys(found))
-    unbeaten = [label for label in labels if not WORSE.fullmatch(_key(label))]
+    unbeaten = [label for label in labels if not is_worse(label)]
     is_plain = len(unbeaten) == 1 and POSITIVE.fullmatch(_key(unbeaten[0]))
     return unbeaten if is_plain else []
 
@@ -90,6 +90,11 @@ def positive_labels(labels: Sequence[str], asked: Asked = None) -> list[str]:
 def positive_label(labels: Sequence[str], asked: Asked = None) -> str | None:
     """The first of `positive_labels`, whose name they share once they are merged."""
     return next(iter(positive_labels(labels, asked)), None)
+
+
+def is_worse(label: str) -> bool:
+    """Whether the label plainly means something less than an answer."""
+    return bool(WORSE.fullmatch(_key(label)))
 
 
 def looks_positive(labels: Sequence[str]) -> bool:

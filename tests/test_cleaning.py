@@ -34,9 +34,17 @@ CASES = {
     ),
     "no mail": ("See.\nOn this, Kim wrote:\nUse tape.", "See. Use tape."),
     "prompt": ("Run\n```\n> make tape\n```", "Run ``` > make tape"),
-    "outlook": ("No luck.\n\nFrom: Kim\nSent: Monday\n\nUse tape.", "No luck."),
+    "flight": ("Book it\nFrom: Rome\nDate: 3 May", "Book it From: Rome Date: 3 May"),
+    "timetable": ("08:15:00 a\n09:30:00 b\n10:45:00 c", "08:15:00 a 09:30:00 b 10:45:00 c"),
+    "two errors": ("ERROR disk full\nERROR no write", "ERROR disk full ERROR no write"),
+    "rule": ("Two ways\n--\nRestart the router", "Two ways -- Restart the router"),
+    "over": (">5 GB is needed.\nUpgrade.", ">5 GB is needed. Upgrade."),
+    "command": ("Run this\n\n> make\n\nand wait.", "Run this > make and wait."),
+    "python": ("So\n>>> 1 + 1\n2", "So >>> 1 + 1 2"),
+    "about a tag": ("Use a `<div>`.", "Use a `<div>`."),
+    "outlook": ("No luck.\n\nFrom: Kim\nSent: Monday\nTo: Jo\n\nUse tape.", "No luck."),
     "original": ("No luck.\n-----Original Message-----\nUse tape.", "No luck."),
-    "gmail": ('<div>No luck.</div><div class="gmail_quote">Use tape.</div>', "No luck."),
+    "gmail": ('<div>No luck.</div><div class="gmail_signature">Kim</div>', "No luck."),
     "signature": ("Use tape.\n-- \nKim\nSales", "Use tape."),
     "phone": ("Use tape.\n\nSent from my phone", "Use tape."),
     "preview": ('See <aside class="onebox"><h3>All about tape</h3></aside>', "See http"),
@@ -49,10 +57,36 @@ CASES = {
 }
 NORMALIZER = Sequence(normalizer_steps())
 PIECES = [
-    *("<", ">", "\n", "\r", " ", ":", "```", "`", "-", "--", "&gt;", "word", "é", "👍", "[", "]("),
+    *(
+        "<",
+        ">",
+        "\n",
+        "\r",
+        " ",
+        ":",
+        "```",
+        "`",
+        "-",
+        "--",
+        "&gt;",
+        "word",
+        "İ>",
+        "ſ>",
+        "👍",
+        "[",
+        "](",
+    ),
     *(")", "<p>", "</p>", "<blockquote>", "</blockquote>", '<aside class="quote">', "</aside>"),
     *("<pre>", "</pre>", "<!--", "-->", "<style>", "</style>", "[quote]", "[/quote]", "https://a"),
-    *("On Monday, Kim wrote:", "\nINFO x", "\n-- \n", "\nFrom: a\nSent: ", "![", "<@U1", "<a b="),
+    *(
+        "On Monday, Kim wrote:",
+        "\nINFO x\nINFO y",
+        "\n-- \n",
+        "\nFrom: a\nSent: ",
+        "![",
+        "<@U1",
+        "<a b=",
+    ),
 ]
 
 
@@ -80,3 +114,8 @@ def test_explanations_point_at_the_users_characters(matcher):
     assert [word.text for word in words][:3] == ["try", "the", "office"]
     assert words[0].start == reply.index("try</b>")
     assert words[-1].end <= reply.index("\n--")
+
+
+def test_explanations_show_nothing_that_a_rule_put_in(matcher):
+    reply = "<@U0123> try <pre>visa</pre>"
+    assert [word.text for word in matcher.explain("where?", reply).words] == ["try", "visa"]

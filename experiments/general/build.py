@@ -15,17 +15,20 @@ from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.data.schema import Row
 from hf_qamatch.data.table import Table
 from hf_qamatch.files import replacing
-from hf_qamatch.training import load_recipe, train
+from hf_qamatch.training import Recipe, load_recipe, train
+from hf_qamatch.training.fit.base import for_base
 from hf_qamatch.training.teach.soft_labels import BLOCK_ROWS, soft_schema, soft_table
 
 from ..bundle import install
 from ..workspace import ROOT, corpora
 from .community import ASKER, ROLES, SITES, Thread, bench_threads, training_threads
-from .lessons import labelled_splits, lessons, own_fixes
+from .drills import drills, with_buried_replies
+from .lessons import Lesson, labelled_splits, lessons, own_fixes
 from .measure import Scored
 
 RUN = ROOT / "runs" / "general"
 LABELS = ("Bad", "Good", "Potential")
+DRILLS = {"epochs": 1, "base_rate": 0.35, "taught_per_question": 20, "label_weight": 0.05}
 MAX_REPLY_LENGTH = 16_384  # tokens: about 12,000 words of prose
 
 
@@ -42,18 +45,20 @@ def rows_of(threads: list[Thread]) -> Iterator[Row]:
             )
 
 
-def prepared(folder: Path, soft_labels: Path) -> dict[str, Table]:
-    """The labelled splits. The soft labels are written to their file, if it is not there."""
-    threads = training_threads(folder)
+def course(
+    name: str, recipe: Recipe, labelled: list[Thread], dev: list[Thread], soft: Iterator[Lesson]
+) -> Path:
+    """Train on the threads and on soft labels, whose file is written unless it is there."""
+    soft_labels, roles = RUN / f"{name}.parquet", list(ROLES)
     if not soft_labels.exists():
-        remaining, roles = lessons(folder, threads), list(ROLES)
         with replacing(soft_labels) as path, parquet.ParquetWriter(path, soft_schema(roles)) as out:
-            for block in iter(lambda: list(islice(remaining, BLOCK_ROWS)), []):
+            for block in iter(lambda: list(islice(soft, BLOCK_ROWS)), []):
                 pairs = [(question, reply) for question, reply, _ in block]
                 out.write_table(soft_table(pairs, np.stack([row[2] for row in block]), roles))
-    labelled, dev = labelled_splits(threads)
-    splits = {"train": [*labelled, *own_fixes(labelled)], "validation": dev}
-    return {name: Table.from_rows(rows_of(split)) for name, split in splits.items()}
+    threads = {"train": [*labelled, *own_fixes(labelled)], "validation": dev}
+    splits = {split: Table.from_rows(rows_of(own)) for split, own in threads.items()}
+    train(splits, RUN / name, recipe, soft_labels=soft_labels)
+    return RUN / name
 
 
 def with_roles(trained: Matcher) -> Matcher:
@@ -94,12 +99,16 @@ def calibrate(matcher: Matcher, threads: list[Thread]) -> None:
 
 
 def main() -> None:
-    folder, soft_labels = corpora() / "community", RUN / "soft-labels.parquet"
-    splits = prepared(folder, soft_labels)
-    train(splits, RUN / "roles", load_recipe("bgmn-general"), soft_labels=soft_labels)
-    matcher = with_roles(Matcher.from_pretrained(RUN / "roles"))
+    folder, recipe = corpora() / "community", load_recipe("bgmn-general")
+    threads = training_threads(folder)
+    labelled, dev = labelled_splits(threads)
+    first = course("lessons", recipe, labelled, dev, lessons(folder, threads))
+    recipe = for_base(recipe, str(first)).changed(DRILLS)
+    dev = [*with_buried_replies(dev, threads)]
+    second = course("drills", recipe, labelled, dev, drills(folder, threads))
+    matcher = with_roles(Matcher.from_pretrained(second))
     calibrate(matcher, [thread for site in SITES for thread in bench_threads(folder, site, "dev")])
-    install(matcher, RUN / "roles" / "training.json", BUNDLED)
+    install(matcher, second / "training.json", BUNDLED)
 
 
 if __name__ == "__main__":

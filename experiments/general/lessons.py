@@ -58,7 +58,7 @@ def lessons(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
     for thread in dev:
         del by_id[thread.id]
     random = Random(0)
-    varier = Varier(_words(train), _chatter(train), random)
+    varier = Varier(words_of(train), chatter_of(train), random)
 
     for kind, (question, text, chances) in _taught(folder, by_id):
         if random.random() < KEPT[kind]:
@@ -70,12 +70,12 @@ def lessons(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
         if chances[ANSWER] > 0.7 and len(text) < SHORT and random.random() < AMONG_CHATTER:
             yield question, varier.among_chatter(text), chances
         if random.random() < ONLY_CHATTER:
-            yield question, varier.only_chatter(), _nearly(OTHER, DOUBT / 2)
+            yield question, varier.only_chatter(), nearly(OTHER, DOUBT / 2)
 
     for thread in train:
-        yield thread.question, "<p></p>", _nearly(OTHER, DOUBT / 2)  # a reply with no words
+        yield thread.question, "<p></p>", nearly(OTHER, DOUBT / 2)  # a reply with no words
         for reply in thread.replies:
-            chances = _nearly(list(ROLES).index(str(reply.role)), DOUBT)
+            chances = nearly(list(ROLES).index(str(reply.role)), DOUBT)
             for _ in range(LABELLED_COPIES.get(thread.source, 2)):
                 text = varier.varied(reply.text) if random.random() < 0.6 else reply.text
                 yield thread.question, text, chances
@@ -94,18 +94,18 @@ def _taught(folder: Path, threads: dict[str, Thread]) -> Iterator[tuple[str, Les
                 yield row["kind"], (question, text, chances)
 
 
-def _nearly(role: int, doubt: float) -> Chances:
+def nearly(role: int, doubt: float) -> Chances:
     chances = np.full(len(ROLES), doubt / (len(ROLES) - 1), np.float32)
     chances[role] = 1 - doubt
     return chances
 
 
-def _chatter(threads: list[Thread]) -> list[str]:
+def chatter_of(threads: list[Thread]) -> list[str]:
     replies = (reply for thread in threads for reply in thread.replies)
     return [reply.text for reply in replies if reply.role == "other" and len(reply.text) < 160]
 
 
-def _words(threads: list[Thread]) -> list[str]:
+def words_of(threads: list[Thread]) -> list[str]:
     """Capitalised words from within sentences, most of which are names of something."""
     texts = (reply.text for thread in threads for reply in thread.replies)
     return sorted({word for text in texts for word in re.findall(r"[a-z,] ([A-Z][a-z]+)", text)})

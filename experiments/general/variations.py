@@ -57,6 +57,12 @@ class Varier:
         parts.insert(self.random.randint(0, count), text)
         return " ".join(parts)
 
+    def buried(self, text: str) -> str:
+        """Anywhere in up to a window's worth of chatter."""
+        parts = self.random.choices(self.chatter, k=self.random.randint(3, 13))
+        parts.insert(self.random.randint(0, len(parts)), text)
+        return " ".join(parts)
+
     def only_chatter(self) -> str:
         return self.among_chatter(self.random.choice(self.chatter))
 

@@ -22,7 +22,10 @@ NOTES = ("comment", "comments")  # A sheet has its reviewers' notes under these 
 SAMPLE = 200  # filled cells
 
 _LIKE_ANSWER = re.compile(r"answer|repl[yi]|respon|^(text|body|content|message)$")
-_ABOUT_ANSWER = re.compile(r"(id|author|by|date|time|at|url|label|score|type|status|responses)$")
+_LIKE_TEXT = re.compile(r"^(?!question).*(text|body|content|message)$")
+_ABOUT_TEXT = re.compile(
+    r"(id|author|by|name|email|date|time|at|to|url|label|score|type|status|language|responses)$"
+)
 _PROSE = re.compile(rf"(?:[^\W\d]{{2}}\W{{1,3}}\w{{0,20}}?){{3}}[^\W\d]{{2}}|[{HAN}]{{6}}")
 _LIST_AS_TEXT = re.compile(r"""\[(["'{].*["'}])?\]""", re.DOTALL)
 
@@ -64,7 +67,7 @@ def reply_keys(replies: Sequence[object]) -> list[str]:
 def find_layout(cells: Cells, named: Columns, wanted: Collection[str]) -> Layout:
     """Choose by the header and the first rows. Only `wanted` columns of the schema are sought."""
     question = [_named(cells, "question", name) for name in named.question]
-    question = question or [_usual(cells, "question") or _lacking(cells, "question")]
+    question = question or [_question(cells)]
     answer = _named(cells, "answer", named.answer) if named.answer else _answer(cells, question)
     filled = _filled(cells[answer])
     nested = any(isinstance(value, list) for value in cells[answer])
@@ -131,6 +134,15 @@ def _usual(cells: Cells, role: str) -> str | None:
     return _only(found, role)
 
 
+def _question(cells: Cells) -> str:
+    question = _usual(cells, "question") or _lacking(cells, "question")
+    if plain_name(question) != "question":
+        alike = [name for name in cells if name != question and "question" in plain_name(name)]
+        alike = [name for name in alike if not _ABOUT_TEXT.search(plain_name(name))]
+        _only([question, *(name for name in alike if _holds_text(cells[name]))], "question")
+    return question
+
+
 def _label(cells: Cells, name: str | None) -> str | None:
     if name is not None:
         return _named(cells, "label", name)
@@ -163,15 +175,19 @@ def _answer(cells: Cells, question: Sequence[str]) -> str:
         if is_sparse and rivals:
             _ask(f"The column {answer!r} is mostly blank, unlike {rivals[0]!r}", "answer")
         _only([answer, *rivals], "answer")
+    if answer != own:
+        alike = [name for name in free if _LIKE_ANSWER.search(plain_name(name))]
+        alike = [name for name in alike if name not in found and _could_answer(name, cells[name])]
+        _only([answer, *alike], "answer")
     if answer != own and answer not in texts and blank < len(cells[answer]):
         _ask(f"The column {answer!r} holds numbers or marks, and no text", "answer")
     return answer
 
 
 def _could_answer(name: str, values: Sequence[object]) -> bool:
-    if _ABOUT_ANSWER.search(plain_name(name)) and plain_name(name) not in TEXT_KEYS:
+    if _ABOUT_TEXT.search(plain_name(name)) and plain_name(name) not in TEXT_KEYS:
         return False
-    if _LIKE_ANSWER.search(plain_name(name)):
+    if _LIKE_ANSWER.search(plain_name(name)) or _LIKE_TEXT.search(plain_name(name)):
         return _holds_text(values)
     filled = _filled(values)
     prose = [value for value in filled if isinstance(value, str) and _PROSE.search(value[:200])]

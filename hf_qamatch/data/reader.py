@@ -1,6 +1,7 @@
 """The edge: a source's blocks of cells become checked tables."""
 
 import logging
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -23,6 +24,7 @@ from .times import Times
 
 PAIR_COLUMNS = ("question", "answer")
 THREAD_COLUMNS = (*PAIR_COLUMNS, "question_id", "question_author", "answer_author", "time")
+LIKE_LABEL = re.compile("label|rating|score|grade|verdict|judg|quality|annotation|status|outcome")
 MOST_LABELS = 10  # A column with more values does not look like labels.
 
 logger = logging.getLogger(__name__)
@@ -171,7 +173,7 @@ class Reader:
             labels = distinct_labels(list(seen))
             if 2 <= len(labels) <= MOST_LABELS:
                 found |= len(labels) == 2 and self._rows >= MOST_LABELS
-                found |= "label" in plain_name(name) or looks_positive(labels)
+                found |= bool(LIKE_LABEL.search(plain_name(name))) or looks_positive(labels)
         return found
 
     def _order_column(self) -> Iterator[object]:

@@ -1,6 +1,7 @@
 """Ways to hold rows out. Each returns a mask that is true for the rows held out."""
 
 from collections.abc import Sequence
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +26,14 @@ def same_questions(table: Table) -> Ints:
     return connected_components(links, directed=False)[1][table.groups].astype(np.int64)
 
 
-def hold_out_questions(groups: Ints, share: float, seed: int) -> NDArray[np.bool_]:
-    """About `share` of the questions, each with all of its replies."""
-    questions = np.random.default_rng(seed).permutation(np.unique(groups))
+def hold_out_questions(table: Table, groups: Ints, share: float) -> NDArray[np.bool_]:
+    """About `share` of the `groups` [rows], each with all of its replies.
+
+    Their texts decide which, so that a question stays held out when more rows are added.
+    """
+    hashes = {text: crc32(normalise(text).encode()) for text in set(table.questions)}
+    by_hash = groups[np.argsort([hashes[text] for text in table.questions], kind="stable")]
+    questions = [*dict.fromkeys(by_hash.tolist())]
     if len(questions) < 2:
         raise InputError("At least two questions are needed: one to train on and one to check on.")
     least = min(2, len(questions) // 2)  # Mining needs another question's answers.

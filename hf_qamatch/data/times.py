@@ -12,6 +12,8 @@ EPOCH = datetime(1970, 1, 1)  # It fills in what a text leaves out, such as the 
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-] ?(\d\d?)[./-] ?(?:\d{4}|\d\d)(?![\d:])")
 DIGIT = re.compile(r"\d")
 DIGITS_ALONE = re.compile(r"[\d\s,]+")
+CLOCK = re.compile(r":|\d ?[ap]\.?m", re.IGNORECASE)
+BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)")  # dateutil would turn that offset round.
 LONGEST = 100  # characters
 
 
@@ -20,6 +22,7 @@ class Times:
 
     def __init__(self, whole_column: Callable[[], Iterable[object]]) -> None:
         self.whole_column = whole_column
+        self.zones: dict[str, str] = {}  # the names met so far, by what summer time leaves of them
 
     def number(self, value: object) -> float | None:
         """A number as it is, and a time in seconds since 1970. None if it is neither."""
@@ -50,13 +53,24 @@ class Times:
                     f"The order column's {text!r} swaps its other dates' day and month."
                 )
         try:
-            moment = parse(
-                text, default=EPOCH, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0
-            )
+            plain = BEFORE_OFFSET.sub("", text)
+            moment = parse(plain, default=EPOCH, dayfirst=day_first, tzinfos=self._offset)
             moment.utcoffset()  # It raises for an offset of a day or more.
         except (ValueError, ArithmeticError):
             return None
-        return moment
+        if len(self.zones) > 1:
+            names = " and ".join(self.zones.values())
+            raise InputError(
+                f"The order column has times in {names}. Give each its offset, as +02:00."
+            )
+        is_time_of_day = moment.date() == EPOCH.date() and CLOCK.search(text)
+        # An age such as "3h", or a day with no year, does not tell the order.
+        return moment if moment.year != EPOCH.year or is_time_of_day else None
+
+    def _offset(self, name: str | None, seconds: int | None) -> int:
+        if name and seconds is None:
+            self.zones.setdefault(re.sub("[SD]T$", "T", name), name)
+        return seconds or 0
 
     @cached_property
     def day_first(self) -> bool:

@@ -45,7 +45,8 @@ class _Text:
         entities = {found.end(): found.start() for found in re.finditer(ENTITY, text[: self.end])}
         self.words: list[tuple[int, int, list[int]]] = []  # start, end, its tokens' places
         for place, (token_id, (start, end), piece) in enumerate(tokens):
-            if token_id == settings.boundary_token_id:
+            is_inserted = end not in entities and _is_inserted(piece, text[start:end])
+            if is_inserted or token_id == settings.boundary_token_id:
                 continue
             start = entities.get(end, start)
             if self.words and (start < self.words[-1][1] or piece.startswith("##")):
@@ -72,6 +73,13 @@ class _Text:
 
     def covering(self, words: list[Span], weight: float) -> Span:
         return self.span(words[0].start, words[-1].end, weight)
+
+
+def _is_inserted(piece: str, original: str) -> bool:
+    """A token that cleaning has put in points at the last character of what it replaced."""
+    if len(original) != 1 or not (piece + original).isascii() or piece.startswith("["):
+        return False
+    return piece.removeprefix("##").lower() != original.lower()
 
 
 def explain(

@@ -18,7 +18,7 @@ from ..models.batching import Ints
 from ..models.encoding import distinct_texts, encode_texts, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
-from ..models.planning import Backend, Floats, verdicts_of
+from ..models.planning import Backend, Floats, blank_texts, verdicts_of
 from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
@@ -281,7 +281,10 @@ class Matcher:
         """`columns` are none, or the pairs' threads, askers and authors."""
         batch = encode_texts(texts, pairs, self.tokenizer, self.settings)
         if columns:
-            batch = replace(batch, threads=Threads.of(*columns))
+            # A reply with no words is no part of its thread, as in training.
+            is_blank = blank_texts(batch.tokens, batch.lengths, self.settings)[pairs[:, 1]]
+            ids = [None if blank else key for key, blank in zip(columns[0], is_blank, strict=True)]
+            batch = replace(batch, threads=Threads.of(ids, *columns[1:]))
         return verdicts_of(self.model, batch)
 
     def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:

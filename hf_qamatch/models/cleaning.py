@@ -17,7 +17,7 @@ from tokenizers import Regex
 from tokenizers.normalizers import Replace
 
 ANY = r"[\s\S]"
-START, END = rf"(?<!{ANY})", rf"(?!{ANY})"
+START, END = r"\A", rf"(?!{ANY})"
 LINE_START, LINE_END = r"(?<![^\n])", r"(?![^\n])"
 CODE_KEPT = 160  # characters of a block of code
 
@@ -49,47 +49,61 @@ def _rule(signs: Sequence[str], pattern: str, replacement: str = "") -> Rule:
     return Rule(signs, [("", pattern)], replacement)
 
 
+def _any_case(words: str) -> str:
+    """Spelled out, because the two engines fold a few letters differently."""
+    return "(?:" + "".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in words) + ")"
+
+
 def _element(name: str, attributes: str = r"(?![a-z])") -> str:
     """An element with its content. It ends before another of its name, so nothing is read twice."""
-    return rf"<{name}{attributes}(?:[^<]++|<(?!/?{name}\b))*+</{name}>"
+    return rf"{_OPEN}{name}{attributes}(?:[^<]++|<(?!/?{name}(?![a-z])))*+</{name}>"
 
 
 def _tag(names: str) -> str:
     """Only real HTML counts as a tag, so `a<b and c>d` and `vector<int>` stay as they are."""
-    return rf"</?(?i:{names})(?:[ \n][^<>=]*+=[^<>]*+|[ \n]*+/?)>"
+    return rf"{_OPEN}/?{_any_case(names)}(?:[ \n][^<>=]*+=[^<>]*+|[ \n]*+/?)>"
 
 
+_OPEN = "<(?<!`<)"  # After a backtick, a tag is what the text is about.
 _ATTRIBUTES = r"[^<>]{0,200}?"
 _HIDDEN = [
     *map(_element, ("head", "style", "script", "svg")),
     r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->",
-    r"<!(?i:doctype)[^<>]*+>",
+    rf"<!{_any_case('doctype')}[^<>]*+>",
     _element("div", ' class="meta"'),  # Discourse's name and size of a picture
     _element("aside", ' class="quote'),
 ]
 _REST_OF_MAIL = (
     rf"<(?:div|pre) {_ATTRIBUTES}"
-    rf"(?:gmail_quote|gmail_signature|moz-signature|divRplyFwdMsg|yahoo_quoted){ANY}*+"
+    rf"(?:gmail_signature|moz-signature|divRplyFwdMsg|yahoo_quoted){ANY}*+"
 )
 _BLOCKQUOTE = _element("blockquote")
 _TAGS_BETWEEN = r"(?>(?:[ \n]|</?(?:a|b|br|div|em|i|p|strong)(?: [^<>]{0,200})?/?>){0,12})"
 _SAID = "(?:wrote|said|writes)"
 # A quote that the writer leads up to, as with "The manual says:", is part of the answer.
-_LEAD = r"(?<!wrote)(?<!said)(?<!writes):"
-_QUOTED_LINES = r"(?:[ ]{0,3}(?:>|&gt;)[^\n]*+\n?)++"
+_LEAD = (
+    r"(?::(?<!wrote:)(?<!said:)(?<!writes:)| (?:this|following|docs|documentation|says|run|try))"
+)
+_QUOTED_LINES = r"(?!>>> |>[0-9=])(?:[ ]{0,3}(?:>|&gt;)[^\n]*+\n?)++"  # no prompt, and no "over"
 _ATTRIBUTION = rf"On [^\n]{{4,160}}?(?:\n[^\n]{{0,80}}?)?wrote:[ ]*+{LINE_END}"
 _DATED = r"(?=On [^\n]{0,40}?(?:[0-9]|day))"
-_LOG_LINE = (
-    r"[ \t]*+(?:"
-    r"\[?(?:[0-9]{2,4}[-/.:][0-9]{2}[-/.:][0-9]{2}|[A-Z][a-z]{2} [ 0-9]?[0-9] [0-9]{2}:[0-9]{2})"
-    r"|\[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|npm ERR!)|\[ *+[0-9]++\.[0-9]++\]"
-    r"|at [A-Za-z0-9_$.<>]++ ?\(|#[0-9]++ ++0x|File \"[^\n\"]++\", line [^\n]*+\n  "
-    r")[^\n]*+"
-)
+_CLOCK = "[0-9]{2}:[0-9]{2}:[0-9]{2}"
+_DATE = "(?:[0-9]{2,4}[-/.][0-9]{2}[-/.][0-9]{2,4}[T ]|[A-Z][a-z]{2} [ 0-9]?[0-9] )"
+_LOG_STARTS = [
+    rf"\[?{_DATE}{_CLOCK}",
+    rf"\[{_CLOCK}|{_CLOCK}[.,][0-9]{{3}}|\[ *+[0-9]++\.[0-9]++\]",
+    r"\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|npm ERR!)(?![A-Za-z])",
+    r'at [A-Za-z0-9_$.<>]++ ?\(|#[0-9]++ ++0x|File "[^\n"]++", line [^\n]*+\n  ',  # stack traces
+]
+_LOG_LINE = rf"[ \t]*+(?:{'|'.join(_LOG_STARTS)})[^\n]*+"
+_LOG = rf"{_LOG_LINE}\n{_LOG_LINE}(?:\n{_LOG_LINE})++"
+_NAME = r"[A-Z][A-Za-z.'-]*+(?: [A-Z][A-Za-z.'-]*+){0,3},?"
+_FEW_LINES = rf"(?=(?>(?:[^\n]{{0,100}}\n){{0,12}}[^\n]{{0,100}}){END}){ANY}*+"  # up to the end
+_QUOTE = _any_case("quote")
 _START_OF_CODE = rf"```(?>(?:(?!```){ANY}){{0,{CODE_KEPT}}})"
 _REST_OF_CODE = r"(?:[^`]++|`(?!``))*+```"
 _BLOCK_TAGS = (
-    "article|aside|blockquote|body|br|center|dd|details|div|dl|dt|h[1-6]|header|hr|html|li|ol|p"
+    "article|aside|blockquote|body|br|center|dd|details|div|dl|dt|h1|h2|h3|h4|h5|h6|header|hr|html|li|ol|p"
     "|summary|table|tbody|td|th|thead|tr|ul"
 )
 _INLINE_TAGS = (
@@ -101,7 +115,7 @@ _EMOJI = "[©®™\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 _HTML = [
     _rule(["<"], "|".join(_HIDDEN), "\n"),
     _rule(["onebox"], _element("aside", ' class="onebox'), " http "),  # a link's preview
-    _rule(["gmail_", "moz-", "divRply", "yahoo_"], _REST_OF_MAIL),
+    _rule(["gmail_signature", "moz-", "divRply", "yahoo_"], _REST_OF_MAIL),
     _rule(  # "NAME said", and the quote
         ["<blockquote"],
         rf"<em><p>[^<>]{{0,80}}(?:<a [^<>]{{0,200}}>{_SAID}</a>)?</p></em> ?{_BLOCKQUOTE}",
@@ -120,14 +134,14 @@ _HTML = [
     _rule(["<"], _tag(_INLINE_TAGS), " "),
 ]
 _MESSAGES = [
-    _rule(["[/quote]", "[/QUOTE]"], r"\[(?i:quote)(?:[^\[]++|\[(?!/?(?i:quote)))*+\[/(?i:quote)\]"),
+    _rule(["[/quote]", "[/QUOTE]"], rf"\[{_QUOTE}(?:[^\[]++|\[(?!/?{_QUOTE}))*+\[/{_QUOTE}\]"),
     # Below "On Monday, NAME wrote:", a quote without marks runs to the end.
     _rule(["wrote:"], rf"(?<=[^\n]\n)\n*+{_DATED}{_ATTRIBUTION}[ \n]*+(?!>|&gt;){ANY}*+"),
     _rule(["wrote:"], rf"{LINE_START}{_ATTRIBUTION}"),
     _rule(
         ["--", "From:"],
-        rf"\n(?:-{{2,9}} ?(?i:original|forwarded) (?i:message)"
-        rf"|From: [^\n]*+\n++(?:Sent|Date): ){ANY}*+",
+        rf"\n(?:-{{2,9}} ?{_any_case('original message|forwarded message')}"
+        rf"|From: [^\n]*+\n++(?:Sent|Date): [^\n]*+\n++(?:To|Subject): ){ANY}*+",
     ),
     Rule(
         [">", "&gt;"],
@@ -140,12 +154,12 @@ _MESSAGES = [
         "\n",
     ),
     _rule(["\n>\n"], r"\n>(?=\n)"),
-    _rule(["\n--"], rf"\n-- ?\n(?=(?>(?:[^\n]{{0,100}}\n){{0,12}}[^\n]{{0,100}}){END}){ANY}*+"),
+    _rule(["\n--"], rf"\n--(?: \n|\n(?={_NAME}{LINE_END}|Sent from )){_FEW_LINES}"),
     _rule(["Sent from ", "Get Outlook"], r"\n(?:Sent from my|Get Outlook for) [^\n]{1,40}"),
 ]
 _CODE_AND_LINKS = [
-    _rule(["\n"], rf"\n{_LOG_LINE}(?:\n{_LOG_LINE})++", "\nlog"),
-    _rule(["\nlog"], rf"{START}{_LOG_LINE}(?=\nlog)"),
+    _rule(["\n"], START + _LOG, "\nlog"),
+    _rule(["\n"], rf"\n{_LOG}", "\nlog"),
     Rule(["```"], [(_START_OF_CODE, _REST_OF_CODE)], "\n"),
     _rule(["!["], r"!\[[^\[\]]*+\]\([^ ()]*+\)", " "),  # a picture
     _rule(["]("], r"\]\([^ ()]*+\)", " "),  # A link's words stay, as they do in HTML.

@@ -1,6 +1,5 @@
 """From a network's logits to probabilities, labels and roles, in numpy."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -48,11 +47,6 @@ class Verdicts:
     @classmethod
     def unscored(cls, pairs: int, labels: int) -> "Verdicts":
         return cls(np.full((pairs, labels), np.nan, np.float32), np.full(pairs, NO_ROLE))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
-        probabilities = np.concatenate([part.probabilities for part in parts])
-        return cls(probabilities, np.concatenate([part.roles for part in parts]))
 
     def __getitem__(self, rows: slice) -> "Verdicts":
         return Verdicts(self.probabilities[rows], self.roles[rows])

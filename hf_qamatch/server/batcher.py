@@ -9,7 +9,6 @@ from itertools import pairwise
 import numpy as np
 
 from ..inference.matcher import Matcher
-from ..models.batching import blocks
 from ..models.probabilities import Verdicts
 from .limits import MAX_LARGE_WAITING
 from .problems import busy
@@ -17,7 +16,7 @@ from .problems import busy
 MAX_BATCH = 2048  # pairs
 # Python threads would take turns with the event loop at every tensor operation, which is slower
 # than making it wait. So only work that is long enough to stall it goes to a thread.
-INLINE_CHARACTERS = 400_000
+INLINE_CHARACTERS = 100_000
 
 
 @dataclass
@@ -61,7 +60,7 @@ class Batcher:
         if self.large_places.locked():
             raise busy()
         async with self.large_places, self.large_turn:
-            return await asyncio.to_thread(self._score_in_parts, job)
+            return await asyncio.to_thread(self._score, [job])
 
     def _batched(self, job: Job) -> asyncio.Future[Verdicts]:
         result: asyncio.Future[Verdicts] = asyncio.Future()
@@ -101,14 +100,6 @@ class Batcher:
             count = len(self.waiting)
             for _ in range(4):  # From its socket to here, a request takes a few turns.
                 await asyncio.sleep(0)
-
-    def _score_in_parts(self, job: Job) -> Verdicts:
-        """Between the parts, other requests get their turn at the tokenizer's threads."""
-        if job.authors is not None:
-            return self._score([job])
-        sizes = np.array([len(answer) + 1 for _, answer in job.pairs])
-        parts = [Job(job.pairs[block]) for block in blocks(sizes, INLINE_CHARACTERS)]
-        return Verdicts.joined([self._score([part]) for part in parts])
 
     def _score(self, jobs: list[Job]) -> Verdicts:
         pairs = [pair for job in jobs for pair in job.pairs]

@@ -98,6 +98,7 @@ def train(
 
             # Soft labels may know a fold's labels, and other corpora are not the data to judge by.
             can_fold = recipe.cross_validate and not (taught or extra or search)
+            can_fold = can_fold and not start.may_know_the_data
             tokens = Tokens.open(folder.tokens, prepared)
             materials = Materials(start, prepared, tokens, chosen, folder.work)
             fit(recipe, materials, plan_folds(prepared) if can_fold else [], search, folder.fitted)

@@ -70,7 +70,7 @@ class Candidate:
 
     @torch.no_grad()
     def load_into(self, model: QAMatchPreTrainedModel) -> None:
-        """Give a model these weights and this sharpness, with the offsets folded into its output."""
+        """Give a model these weights and this sharpness, with the offsets in its output."""
         for parameter, value in zip(model.parameters(), self.weights, strict=True):
             parameter.copy_(value)
         shifts = [(model.classifier, self.offsets[0])]

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from ...labels import is_worse
 from ...models.settings import Settings
 
 
@@ -10,6 +11,8 @@ def base_roles(own: Settings, base: Settings) -> list[list[str]] | None:
     """The base's roles under the user's labels, if each has one label and each label a role."""
     sources = _sources(own, base)
     if not base.roles or sources is None or len(set(sources)) < len(sources):
+        return None
+    if own.positive_label is not None and is_worse(own.positive_label):  # as in a spam filter
         return None
     names = dict(zip(sources, own.labels, strict=True))
     if len(own.labels) == 2 and base.positive_label in names:  # good, against the rest

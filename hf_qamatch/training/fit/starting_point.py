@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from ...architectures import ARCHITECTURES
-from ...inference.language import languages_of
+from ...inference.language import SAMPLE, languages_of
 from ...inference.matcher import Matcher
 from ...models.configuration_qamatch import QAMatchConfig
 from ...models.errors import InputError
@@ -22,13 +22,12 @@ from .model_settings import model_settings, new_config
 from .vocabularies import ENGLISH, choose_encoder, new_vocabulary
 
 THREAD_SIZE = 32
-LANGUAGE_SAMPLE = 2000  # questions
 
 
 def data_languages(data: Prepared) -> list[str]:
     """The languages of the training questions, commonest first."""
     firsts = np.unique(data.train.groups, return_index=True)[1]
-    rows = np.random.default_rng(0).permutation(firsts)[:LANGUAGE_SAMPLE]
+    rows = np.random.default_rng(0).permutation(firsts)[:SAMPLE]  # so as to read no other text
     is_drawn = np.isin(np.arange(len(data.train)), rows)
     return languages_of(data.train.select(is_drawn).questions)
 
@@ -79,6 +78,7 @@ class Start:
         config = new_config(recipe, self.labels, self.positive_label)
         self.base: QAMatchPreTrainedModel | None = None
         self.languages = list(languages)
+        self.may_know_the_data = False
         if recipe.base is not None:
             vocabulary = self._load_base(base_folder(recipe.base, recipe.base_revision))
         self.vocabulary = vocabulary or new_vocabulary(recipe.vocabulary, config, _texts(data))
@@ -91,6 +91,8 @@ class Start:
     def _load_base(self, folder: Path) -> Vocabulary:
         matcher = Matcher.from_pretrained(folder, backend="torch")
         self.base = base = matcher.torch_model
+        # Any but a published model may have been trained on these rows, and would seem too good.
+        self.may_know_the_data = folder.name != base.config.origin
         self.languages = list(dict.fromkeys([*self.languages, *matcher.settings.languages]))
         boundary = getattr(base.config, "boundary_token_id", None)
         return Vocabulary(matcher.torch_tokenizer, base.encoder.words.weight, boundary)

@@ -123,7 +123,7 @@ class _Sieve:
 def _cut_dev(table: Table) -> tuple[Table, Table]:
     questions = same_questions(table)
     share = max(DEV_SHARE, min(SMALL_DEV[0] / (questions.max() + 1), SMALL_DEV[1]))
-    held = hold_out_questions(questions, share, seed=0)  # The same for every training seed.
+    held = hold_out_questions(table, questions, share)  # The same for every training seed.
     return table.select(~held), table.select(held)
 
 

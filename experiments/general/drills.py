@@ -1,0 +1,97 @@
+"""A second, short course: what real threads show too seldom, mixed with a part of the first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from .community import ROLES, Thread
+from .lessons import (
+    ANSWER,
+    DOUBT,
+    OTHER,
+    SHORT,
+    Lesson,
+    chatter_of,
+    labelled_splits,
+    lessons,
+    nearly,
+    words_of,
+)
+from .variations import Varier
+
+REPEATED = 0.3  # of the first course
+BURIED = 0.2  # of the short answers in it
+PARTIAL = list(ROLES).index("partial")
+OFF_TOPIC = ("circa", "dstc11_reviews", "tydiqa_en")  # Their sentences answer other questions.
+SHOPS = ("hetpqa", "hetpqa_answers", "dstc9_faq")
+YES_OR_NO = re.compile(r"(does|do|is|are|can|will|would|has|could) (?!any|some|you )", re.I)
+VERDICTS = (
+    "Yes", "Yes", "Yep", "Yeah", "Yea", "Yup", "Yes it does", "Yes, it is", "Yes you can", "Sure",
+    "Absolutely", "Definitely", "It does", "It sure does", "Mine does", "Correct", "Works fine",
+    "No", "No", "Nope", "No it doesn't", "No, it is not", "No you can't", "Unfortunately not",
+    "Sorry, no", "Not at all", "It does not", "Not for me", "Sadly no", "Not that I have found",
+)  # fmt: skip
+IGNORANCE = (
+    "I don't know", "I do not know", "Sorry, I don't know", "No idea", "I have no idea", "Idk",
+    "I'm not sure", "Not sure", "I am unsure", "I couldn't tell you", "I can't say", "I never tried",
+    "I haven't tested that", "I honestly don't know", "Sorry, I can't answer that", "No clue",
+)  # fmt: skip
+GUESSES = ("I think", "I believe", "I would guess", "maybe", "probably", "I assume", "perhaps")
+
+
+def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
+    train, _ = labelled_splits(threads)
+    random = Random(1)
+    varier = Varier(words_of(train), _chatter(threads, train), random)
+    for question, text, chances in lessons(folder, threads):
+        if random.random() < REPEATED:
+            yield question, text, chances
+        if chances[ANSWER] > 0.8 and len(text) < SHORT and random.random() < BURIED:
+            yield question, varier.buried(text), chances
+            if random.random() < 0.5:
+                yield question, varier.buried(""), nearly(OTHER, DOUBT / 2)
+    for thread in threads:
+        if thread.source in SHOPS and YES_OR_NO.match(thread.question):
+            yield from _shop_replies(thread, varier)
+
+
+def with_buried_replies(dev: list[Thread], threads: list[Thread]) -> Iterator[Thread]:
+    """The dev threads, and a copy of each with its short replies buried, to choose by."""
+    varier = Varier([], _chatter(threads, dev), Random(2))
+    for thread in dev:
+        yield thread
+        short = [r for r in thread.replies if r.role in ("answer", "other") and len(r.text) < SHORT]
+        buried = [replace(reply, text=varier.buried(reply.text)) for reply in short]
+        yield replace(thread, id=f"{thread.id} buried", replies=buried)
+
+
+def _shop_replies(thread: Thread, varier: Varier) -> Iterator[Lesson]:
+    """A plain yes or no answers, whatever follows it. Not knowing does not, and a guess may."""
+    random, question = varier.random, thread.question
+    facts = [reply.text for reply in thread.replies if reply.label == "Good"]
+    topic = " ".join(question.rstrip("?. ").split()[-random.randint(1, 4) :])
+
+    def aside() -> str:
+        return " ".join(random.choices(varier.chatter, k=random.choice([0, 1, 1, 2, 3])))
+
+    def ignorance() -> str:
+        return random.choice(IGNORANCE) + random.choice(["", "", f" about {topic}"])
+
+    yield (
+        question,
+        f"{random.choice(VERDICTS)}{random.choice('.,!')} {aside()}",
+        nearly(ANSWER, 0.08),
+    )
+    if random.random() < 0.5:
+        yield question, f"{ignorance()}. {aside()}", nearly(OTHER, DOUBT)
+    if facts and random.random() < 0.6:
+        guess = f"{ignorance()}, but {random.choice(GUESSES)} {random.choice(facts)}"
+        yield question, guess, 0.8 * nearly(PARTIAL, DOUBT) + 0.2 * nearly(ANSWER, DOUBT)
+
+
+def _chatter(threads: list[Thread], labelled: list[Thread]) -> list[str]:
+    replies = (reply for t in threads if t.source in OFF_TOPIC for reply in t.replies)
+    sentences = [reply.text for reply in replies if 35 < len(reply.text) < 110]
+    return sentences + 4 * chatter_of(labelled)
