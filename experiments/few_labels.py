@@ -1,18 +1,14 @@
 """Whether fine-tuning on about 200 labelled replies harms the base, on the six sites' dev files.
 
-python -m experiments.few_labels [SITE ...] [--splits 3] [--set KEY=VALUE]    # needs QAMATCH_DATA
+python -m experiments.few_labels    # needs QAMATCH_DATA
 
 Each split trains on whole questions, up to 200 replies and two thirds of the file, and compares the
 base with the result on the other questions. No test file is read.
 """
 
-import argparse
 import json
-import os
 import tempfile
-import tomllib
 import warnings
-from pathlib import Path
 
 import numpy as np
 
@@ -21,9 +17,11 @@ from hf_qamatch.data import Table, load_splits
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
 
-SITES = ["amazon_qa_games", "discourse_slicer", "discourse_urho3d"]
-SITES += ["github_issues", "slack_dev", "vendor_forums"]
+from .general.community import SITES
+from .workspace import RESULTS, corpora
+
 ROWS = 200
+SPLITS = 3
 
 
 def split(table: Table, seed: int) -> tuple[Table, Table]:
@@ -41,7 +39,7 @@ def measured(matcher: Matcher, table: Table) -> dict[str, float]:
 
 
 def run(site: str, seed: int, recipe: Recipe) -> dict[str, float]:
-    folder = Path(os.environ["QAMATCH_DATA"], "community/bench", site)
+    folder = corpora() / "community" / "bench" / site
     labelled, held_out = split(load_splits(folder / "dev.jsonl.gz")["train"], seed)
     with tempfile.TemporaryDirectory() as output:
         summary = train(labelled, output, recipe.changed({"seed": seed}))
@@ -60,17 +58,13 @@ def run(site: str, seed: int, recipe: Recipe) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sites", nargs="*", default=SITES)
-    parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
-    args = parser.parse_args()
-    recipe = load_recipe("bgmn", tomllib.loads("\n".join(args.set)))
     warnings.simplefilter("ignore", TruncationWarning)
-    for site in args.sites:
-        runs = [run(site, seed, recipe) for seed in range(args.splits)]
+    results = {}
+    for site in SITES:
+        runs = [run(site, seed, load_recipe("bgmn")) for seed in range(SPLITS)]
         means = {key: round(float(np.mean([each[key] for each in runs])), 4) for key in runs[0]}
-        print(json.dumps({"site": site, "splits": args.splits} | means), flush=True)
+        results[site] = {"splits": SPLITS} | means
+    (RESULTS / "few-labels.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from pyarrow import parquet
 
 from hf_qamatch.backends.checkpoint import BUNDLED
 
+from .workspace import RESULTS
+
 REPLIES = 5  # to each question
 QUESTION_WORDS, ANSWER_WORDS = 60, 45  # on average
 BLOCK = 10_000  # rows
@@ -90,6 +92,7 @@ def main() -> None:
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime),
     }
     print(json.dumps(result))
+    (RESULTS / "million.json").write_text(json.dumps(result) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
-"""The tables of docs/accuracy.md and docs/speed.md, and the README's chart, from result files."""
+"""The tables of docs/accuracy.md and docs/speed.md, and the chart, from result files."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.evaluation.tables import markdown_table
 
+from .general.tables import general_tables
 from .pages import filled, spread
-from .workspace import ROOT
+from .workspace import RESULTS, ROOT, SEMEVAL
 
 PEERS = {
     "minilm": "MiniLM-L6, fine-tuned",
@@ -16,12 +16,18 @@ PEERS = {
     "minilm-stock": "MiniLM-L6 as it comes",
     "tinybert-stock": "TinyBERT-L2 as it comes",
 }
-SEMEVAL = [("2015", "macro_f1"), ("2015", "accuracy"), ("2015", "map"), ("2016", "map")]
-BULK, FASTEST = "Forum threads in bulk", "TinyBERT int8"
+SEMEVAL_COLUMNS = {
+    "2016 MAP": ("2016", "map"),
+    "2015 macro-F1": ("2015", "macro_f1"),
+    "2015 accuracy": ("2015", "accuracy"),
+    "2015 MAP": ("2015", "map"),
+    "2015 calibration error": ("2015", "calibration_error"),
+}
+BULK, SAMPLE, FASTEST = "Forum threads in bulk", "A twelfth of them", "TinyBERT int8"
 
 
 def results(pattern: str) -> list[dict[str, Any]]:
-    paths = sorted((ROOT / "results" / "accuracy").glob(f"{pattern}.json"))
+    paths = sorted((RESULTS / "accuracy").glob(f"{pattern}.json"))
     return [json.loads(path.read_text("utf-8")) for path in paths]
 
 
@@ -29,9 +35,10 @@ def speed() -> dict[str, Any]:
     return json.loads((ROOT / "benchmarks" / "results" / "speed.json").read_text("utf-8"))
 
 
-def bundled() -> dict[str, Any]:
-    run = json.loads((BUNDLED / "training.json").read_text("utf-8"))["run"]
-    return next(found for found in results("bundled-?") if found["training"]["run"] == run)
+def published() -> dict[str, Any]:
+    """The results of the seed that bgmn-semeval is."""
+    seed = json.loads((SEMEVAL / "training.json").read_text("utf-8"))["recipe"]["seed"]
+    return results(f"semeval-{seed}")[0]
 
 
 def percent(runs: list[dict[str, Any]], split: str, metric: str) -> str:
@@ -39,34 +46,28 @@ def percent(runs: list[dict[str, Any]], split: str, metric: str) -> str:
 
 
 def semeval_table() -> str:
-    rows = []
-    for title, runs in {"Bundled": [bundled()], "Its recipe": results("bundled-?")}.items():
+    rows, columns = [], SEMEVAL_COLUMNS.values()
+    for title, runs in {
+        "`bgmn-semeval`": [published()],
+        "Its recipe": results("semeval-?"),
+    }.items():
         for mode, suffix in {"each pair alone": "", "as threads": " threads"}.items():
-            columns = [*SEMEVAL, ("2015", "calibration_error")]
             rows.append([f"{title}, {mode}", *(percent(runs, y + suffix, m) for y, m in columns)])
     for name, title in PEERS.items():
         rows.append([title, *(percent(results(name), *column) for column in columns)])
-    header = [
-        "",
-        "2015 macro-F1",
-        "2015 accuracy",
-        "2015 MAP",
-        "2016 MAP",
-        "2015 calibration error",
-    ]
-    return markdown_table(header, rows)
+    return markdown_table(["", *SEMEVAL_COLUMNS], rows)
 
 
 def bootstrap_table() -> str:
     wanted = {
+        "Kelp": {"map": "2016 MAP"},
         "cnn-lstm-crf-1-test": {"macro_f1": "2015 macro-F1", "accuracy": "2015 accuracy"},
         "cnn-lstm-crf-2-test": {"macro_f1": "2015 macro-F1", "accuracy": "2015 accuracy"},
-        "Kelp": {"map": "2016 MAP"},
     }
     rows = []
     for run, metrics in wanted.items():
         for key, title in metrics.items():
-            found = {k: 100 * value for k, value in bundled()[f"against {run}"][key].items()}
+            found = {k: 100 * value for k, value in published()[f"against {run}"][key].items()}
             figures = f"{found['second']:.2f}", f"{found['difference']:+.2f}"
             interval = f"{found['low']:+.2f} to {found['high']:+.2f}"
             rows.append([run.removesuffix("-test"), title, *figures, interval])
@@ -94,17 +95,22 @@ def corpora_table() -> str:
 
 
 def own_data_table(corpus: str, metrics: list[str], systems: dict[str, str]) -> str:
-    runs = {size: results(f"own-{corpus}-{size}") for size in ("200", "1000", "all")}
+    runs = {
+        size: {
+            key: found for part in results(f"own-{corpus}-{size}-*") for key, found in part.items()
+        }
+        for size in ("200", "1000", "all")
+    }
     rows = [
-        [title, *(" / ".join(percent(run, key, m) for m in metrics) for run in runs.values())]
+        [title, *(" / ".join(percent([run], key, m) for m in metrics) for run in runs.values())]
         for key, title in systems.items()
     ]
     rows += [
-        [f"{title}: seconds to train", *(f"{run[0][key]['seconds']:.0f}" for run in runs.values())]
+        [f"{title}: CPU seconds", *(str(run[key]["cpu_seconds"]) for run in runs.values())]
         for key, title in systems.items()
-        if "seconds" in runs["all"][0][key]
+        if "cpu_seconds" in runs["all"][key]
     ]
-    header = [f"{size.capitalize()} ({run[0]['pairs']:,} pairs)" for size, run in runs.items()]
+    header = [f"{size.capitalize()} ({run['pairs']:,} pairs)" for size, run in runs.items()]
     return markdown_table(["Questions", *header], rows)
 
 
@@ -125,10 +131,15 @@ def scoring_table(workloads: list[str]) -> str:
 
 def speed_tables() -> dict[str, str]:
     found = speed()
-    *english, chinese = found["pairs_per_second"]
+    *english, chinese = (name for name in found["pairs_per_second"] if name != SAMPLE)
     starts = found["cold_start_seconds"].items()
     return {
         "english": scoring_table(english),
+        "sample": scoring_table([SAMPLE]),
+        "int8": markdown_table(
+            ["", "Rank correlation with the original"],
+            ([name, f"{value:.3f}"] for name, value in found["peer_agreement"].items()),
+        ),
         "chinese": scoring_table([chinese]),
         "cold": markdown_table(
             ["", "Seconds", "Peak MB"],
@@ -163,28 +174,32 @@ def documents() -> dict[Path, str]:
         "wikiqa": own_data_table("wikiqa", ["map_answerable", "mrr_answerable"], wikiqa),
         "beike": own_data_table("beike", ["macro_f1"], {"ours": "Default", **baselines}),
     }
-    tables = {ROOT / "docs/accuracy.md": accuracy, ROOT / "docs/speed.md": speed_tables()}
+    general = general_tables()
+    tables = {
+        ROOT / "docs/accuracy.md": accuracy | general,
+        ROOT / "docs/speed.md": speed_tables(),
+        ROOT / "model_cards/bgmn-general.md": general,
+    }
     return {path: filled(path.read_text("utf-8"), own) for path, own in tables.items()}
 
 
 def draw_chart(path: Path) -> None:
     from matplotlib.figure import Figure
 
-    rates, ours = speed()["pairs_per_second"][BULK], bundled()
+    rates, ours = speed()["pairs_per_second"][SAMPLE], published()
     points = {
-        "hf_qamatch, as threads": (rates["Matcher, as threads"], ours["2015 threads"]),
-        "hf_qamatch, pairs alone": (rates["Matcher"], ours["2015"]),
-        PEERS["minilm"]: (rates["MiniLM int8"], results("minilm")[0]["2015"]),
-        PEERS["tinybert"]: (rates[FASTEST], results("tinybert")[0]["2015"]),
+        "bgmn-semeval": (rates["Matcher"], ours["2016"]),
+        PEERS["minilm"]: (rates["MiniLM int8"], results("minilm")[0]["2016"]),
+        PEERS["tinybert"]: (rates[FASTEST], results("tinybert")[0]["2016"]),
     }
     figure = Figure(figsize=(7, 3.2), layout="constrained")
     axes = figure.subplots()
     for name, (rate, metrics) in points.items():
-        point, is_ours = (rate, 100 * metrics["accuracy"]), name.startswith("hf_")
+        point, is_ours = (rate, 100 * metrics["map"]), name.startswith("bgmn")
         axes.scatter(*point, color="#2878ff" if is_ours else "grey")
         axes.annotate(name, point, (0, 7), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Pairs a second on two CPU cores (cross-encoders in int8)")
-    axes.set(ylabel="SemEval-2015 accuracy, %")
+    axes.set(ylabel="SemEval-2016 MAP, %")
     axes.margins(0.22)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)

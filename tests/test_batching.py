@@ -82,7 +82,8 @@ PARTS = [
 def test_word_by_word_gives_the_whole_texts_tokens(vocabularies, texts, clauses):
     backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
     assert tokenizing._splits_at_spaces(backend)
-    found, expected = (way(texts, backend) for way in (tokenizing._word_by_word, tokenizing._whole))
+    found = tokenizing._word_by_word(*tokenizing.cleaned(texts, backend))
+    expected = tokenizing._whole(texts, backend)
     assert [part.tolist() for part in found] == [part.tolist() for part in expected]
 
 
@@ -96,9 +97,9 @@ LONG_PARTS = [*PARTS, " the bank" * 90, "a" * 99, "b" * 900, " " * 900, "<a href
 )
 def test_a_text_s_start_gives_the_whole_text_s_first_tokens(vocabularies, texts, clauses, limit):
     backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
-    found, cut = tokenizing.tokenize(texts, backend, limit)
-    expected, expected_cut = tokenizing.shortened(tokenizing._whole(texts, backend), limit)
-    assert ([p.tolist() for p in found], cut) == ([p.tolist() for p in expected], expected_cut)
+    found = tokenizing.tokenize(*tokenizing.cleaned(texts, backend), limit)
+    expected = tokenizing.shortened(tokenizing._whole(texts, backend), limit)
+    assert [part.tolist() for part in found] == [part.tolist() for part in expected]
     start = tokenizing.encode_start(texts[0], backend, limit)
     assert start.ids[:limit] == expected[0][: expected[1][0]].tolist()
 

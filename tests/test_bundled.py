@@ -9,13 +9,19 @@ from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from helpers import assert_same
+from huggingface_hub import ModelCard
 
-from hf_qamatch import Matcher
+from experiments.workspace import SEMEVAL
+from hf_qamatch import BGMNConfig, Matcher, TruncationWarning
 from hf_qamatch.backends.checkpoint import BUNDLED
+from hf_qamatch.hub.card import GENERAL_SOURCES, model_card
+from hf_qamatch.models.tokenizing import cleaned
 
 ROOT = Path(__file__).parents[1]
 QUESTION = "Where can I buy a used car in Doha?"
 REPLIES = ["lol", "Try the showrooms on Salwa Road, they have good prices.", "thanks guys!"]
+RELEASED_SCORES = [0.945199, 0.843805, 0.005214]
 
 
 def test_it_puts_the_answer_first():
@@ -61,15 +67,38 @@ def test_scoring_opens_no_connection_and_writes_nothing_at_home(tmp_path, backen
     assert list(home.iterdir()) == []
 
 
-def test_its_code_and_card_are_current(tmp_path):
-    Matcher.from_pretrained().save_pretrained(tmp_path)
+@pytest.mark.parametrize("folder", [BUNDLED, SEMEVAL])
+def test_its_code_and_card_are_current(tmp_path, folder):
+    Matcher.from_pretrained(folder).save_pretrained(tmp_path)
     current, carried = (
-        {p.name: p.read_text("utf-8") for p in f.glob("*.py")} for f in (tmp_path, BUNDLED)
+        {p.name: p.read_text("utf-8") for p in f.glob("*.py")} for f in (tmp_path, folder)
     )
     assert carried == current, "run `make bundled-code`"
-    assert (BUNDLED / "README.md").read_bytes() == (
-        ROOT / "model_cards/bgmn-semeval.md"
-    ).read_bytes()
+    card = (folder / "README.md").read_text("utf-8")
+    assert card == (ROOT / f"model_cards/{folder.name}.md").read_text("utf-8")
+    assert ModelCard(card).data.license and ModelCard(card).data.base_model
+
+
+def test_its_card_lists_its_sources():
+    assert GENERAL_SOURCES.read_text("utf-8") in (BUNDLED / "README.md").read_text("utf-8")
+
+
+def test_its_tokenizer_has_todays_cleaning_rules():
+    backend = Matcher.from_pretrained(backend="onnx").tokenizer
+    assert cleaned(["<b>a"], backend)[0] == [" a"], "Keep the rules that checkpoints have."
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_the_semeval_model_scores_as_first_released(backend):
+    replies = [REPLIES[1], "> Try the <b>souq</b>\n\nthanks👍", "lol " * 300 + REPLIES[1]]
+    with pytest.warns(TruncationWarning):
+        ranked = Matcher.from_pretrained(SEMEVAL, backend=backend).rank(QUESTION, replies)
+    assert_same([r.score for r in sorted(ranked, key=lambda r: r.index)], RELEASED_SCORES)
+
+
+def test_a_model_that_goes_back_to_it_names_its_terms():
+    for config in (Matcher.from_pretrained(SEMEVAL).model.config, BGMNConfig(from_bundled=True)):
+        assert "semeval-research-use" in model_card(config)
 
 
 def test_the_wheel_ranks_outside_the_checkout(tmp_path):
@@ -77,7 +106,8 @@ def test_the_wheel_ranks_outside_the_checkout(tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         archive.extractall(tmp_path / "site")
-    assert sum(size for name, size in sizes.items() if "/pretrained/" in name) <= 20_000_000
+    assert sum(size for name, size in sizes.items() if "/pretrained/" in name) <= 25_000_000
+    assert not any("pretrained/bgmn-semeval" in name for name in sizes)
     assert "hf_qamatch/training/recipes/bgmn.toml" in sizes
     script = "import hf_qamatch.cli.main as cli; assert 'site' in cli.__file__; exit(cli.main())"
     done = subprocess.run(

@@ -69,7 +69,7 @@ def test_commands_of_today_and_as_first_released(hub, tmp_path):
     assert header[:5] == (*rows[0], "predicted_label", "score")
     assert "Salwa" in (tmp_path / "why.html").read_text("utf-8")
     pushed = hub.repos["my-org/reply-ranker"]
-    assert pushed["private"] and b"research" in pushed["files"]["README.md"]
+    assert pushed["private"] and b"CC BY-SA" in pushed["files"]["README.md"]
 
 
 def test_links():

@@ -25,7 +25,8 @@ def test_weights_lie_on_the_original_characters(matcher):
     for sentence in result.sentences:
         inside = [w.weight for w in result.words if sentence.start <= w.start < sentence.end]
         assert sum(inside) == approx(sentence.weight, abs=1e-5)
-    assert result.best_sentence.weight == max(sentence.weight for sentence in result.sentences)
+    alone = matcher.rank(QUESTION, [sentence.text for sentence in result.sentences])
+    assert result.best_sentence.text == alone[0].text
 
 
 def test_bgmn_shows_each_hop_and_direction(build):

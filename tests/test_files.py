@@ -141,10 +141,19 @@ def test_a_question_is_its_id_or_else_its_text():
     assert Table.of(**cells, answer=[*"abcde"]).groups.tolist() == [0, 0, 1, 2, 1]
 
 
+def questions_of(groups):
+    return Table.of(question=[f"Question {n}?" for n in groups], answer=["a"] * len(groups))
+
+
+def test_a_held_out_question_stays_so_when_rows_are_added():
+    few, more = (hold_out_questions(questions_of(n), n, 0.2) for n in map(np.arange, (200, 400)))
+    assert more[:200][few].mean() >= 0.9 and few[more[:200]].mean() >= 0.9
+
+
 @given(st.lists(st.integers(0, 20)).filter(lambda groups: len(set(groups)) > 1))
 def test_no_question_is_on_both_sides(groups):
     groups = np.array(groups)
-    held = hold_out_questions(groups, 0.1, 0)
+    held = hold_out_questions(questions_of(groups), groups, 0.1)
     assert held.any() and not held.all()
     assert not set(groups[held]) & set(groups[~held])
 

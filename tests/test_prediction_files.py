@@ -9,6 +9,9 @@ from hf_qamatch.data.predictions import appended, prediction_columns
 from hf_qamatch.evaluation.comparing import comparable
 from hf_qamatch.evaluation.report import report
 from hf_qamatch.evaluation.runs import read_predictions
+from hf_qamatch.models.probabilities import Verdicts
+from hf_qamatch.training import Recipe
+from hf_qamatch.training.fit.model_settings import new_config
 
 CELLS = {
     "question": ["a", "a", "b", "b"],
@@ -55,9 +58,8 @@ def test_predictions_for_other_pairs_are_refused(tmp_path):
 def test_our_columns_are_read_and_not_the_user_s(tmp_path, positive):
     cells = CELLS | {"Predicted Label": ["Bad"] * 4, "score": ["many"] * 4}
     probabilities = np.array([[0.1, 0.9], [0.8, 0.2], [0.7, 0.3], [0.4, 0.6]])
-    write_cells(
-        appended(cells, prediction_columns(probabilities, ["Bad", "Good"], "Good")),
-        tmp_path / "out.csv",
-    )
+    settings = new_config(Recipe(), ["Bad", "Good"]).settings
+    added = prediction_columns(Verdicts(probabilities, np.zeros(4, int)), settings)
+    write_cells(appended(cells, added), tmp_path / "out.csv")
     result = metrics(tmp_path / "out.csv", positive)
     assert (result["accuracy"], result["map"]) == (1, 1)

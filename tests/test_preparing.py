@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pandas import DataFrame
 
 from hf_qamatch import Matcher
-from hf_qamatch.data import load_splits
+from hf_qamatch.data import Table, load_splits
 from hf_qamatch.data.table import normalise
 from hf_qamatch.inference.language import languages_of
 from hf_qamatch.labels import positive_label
@@ -247,3 +247,11 @@ def test_jargon_and_scraps_are_scored(question):
 def test_threads_need_ids():
     with pytest.raises(ValueError, match="needs a question_id column"):
         prepare({"train": table_of_rows(learnable_rows())}, Recipe(threads=True))
+
+
+@pytest.mark.parametrize("names", [["Good", "Bad", "Bad."], ["1", "0", "n/a"]])
+def test_a_label_that_looks_like_a_slip_is_a_question(names):
+    labels = [*names[:2] * 5, names[2]]
+    table = Table.of(question=[f"q{i}" for i in range(11)], answer=["a"] * 11, label=labels)
+    with pytest.raises(ValueError, match=r"Row 11 .* looks like a slip"):
+        prepare({"train": table}, Recipe())

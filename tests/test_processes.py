@@ -60,7 +60,10 @@ def test_training(tmp_path, encoder, monkeypatch):
 def test_prediction(tmp_path, build, monkeypatch):
     monkeypatch.chdir(tmp_path)
     build("bgmn", **RICH).save_pretrained("model")
-    rows = [row | {"question_id": i % 999} for i, row in enumerate(learnable_rows(6000))]
+    rows = [
+        row | {"question_id": i % 999, "question": f"where is bank {i % 999}?"}
+        for i, row in enumerate(learnable_rows(6000))
+    ]
     common = [str(write_csv(tmp_path / "a.csv", rows)), "--model=model", "--threads"]
     assert main(["predict", *common, "--output=one.csv"]) == 0
     launch("predict.py", *common, "--output=two.csv")

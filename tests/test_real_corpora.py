@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from tokenizers import Tokenizer
 
+from experiments.workspace import SEMEVAL
 from hf_qamatch import Matcher
 from hf_qamatch.cli.main import main
 from hf_qamatch.data import load_corpus, load_splits
@@ -80,10 +81,9 @@ def test_the_official_scores_of_2016(corpora, capsys):
         assert [*good, ours["accuracy"]] == approx(classified, abs=5.1e-5)
 
 
-def test_the_bundled_model_meets_its_card(corpora, capsys):
-    from hf_qamatch.backends.checkpoint import BUNDLED
-
-    metrics, card = evaluate(capsys, corpora / "semeval2015"), (BUNDLED / "README.md").read_text()
+def test_the_semeval_model_meets_its_card(corpora, capsys):
+    metrics = evaluate(capsys, corpora / "semeval2015", "--model", SEMEVAL, "--any-language")
+    card = (SEMEVAL / "README.md").read_text("utf-8")
     row = re.search(r"\| SemEval-2015 test \| ([\d.]+) \| ([\d.]+) \|", card).groups()
     assert [100 * metrics["macro_f1"], 100 * metrics["accuracy"]] == approx(
         [*map(float, row)], abs=0.15
@@ -92,7 +92,7 @@ def test_the_bundled_model_meets_its_card(corpora, capsys):
 
 @pytest.mark.parametrize("clauses", [False, True])
 def test_the_limit_keeps_99_percent_of_semeval_whole(corpora, clauses):
-    matcher = Matcher.from_pretrained()
+    matcher = Matcher.from_pretrained(SEMEVAL)
     backend = Tokenizer.from_str(matcher.tokenizer.backend_tokenizer.to_str())
     tokenizer = assemble(backend, matcher.model.encoder.words.weight, clauses).tokenizer
     tables = load_splits(corpora / "semeval2015").values()

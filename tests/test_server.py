@@ -240,13 +240,13 @@ def test_in_a_batch_only_the_unreadable_pairs_get_no_score(english):
 
 
 def test_a_fault_of_ours_is_not_blamed_on_the_request(matcher, monkeypatch):
-    monkeypatch.setattr(matcher, "predict", lambda pairs, **_: int(pairs[0][0]))
+    monkeypatch.setattr(matcher, "judge", lambda pairs, **_: int(pairs[0][0]))
     (answer,) = in_process(create_app(matcher), [{"json": {"query": "private", "texts": ["a"]}}])
     assert answer.status_code == 500 and answer.json()["error"] and "private" not in answer.text
 
 
 def test_small_requests_do_not_wait_for_a_large_one(matcher, monkeypatch):
-    started, released, predict = threading.Event(), threading.Event(), matcher.predict
+    started, released, predict = threading.Event(), threading.Event(), matcher.judge
 
     def slow_if_large(pairs, **options):
         if len(pairs) == 1:
@@ -263,16 +263,16 @@ def test_small_requests_do_not_wait_for_a_large_one(matcher, monkeypatch):
             released.set()
             return [small.status_code, (await large).status_code]
 
-    monkeypatch.setattr(matcher, "predict", slow_if_large)
+    monkeypatch.setattr(matcher, "judge", slow_if_large)
     with pytest.warns(TruncationWarning):
         assert asyncio.run(send()) == [200, 200]
 
 
 def test_concurrent_requests_share_a_batch_and_nothing_else(matcher, monkeypatch):
-    calls, predict = [], matcher.predict
+    calls, predict = [], matcher.judge
     threads = [THREAD, {}, THREAD | {"asker": "b"}] * 4
     expected = [[r.score for r in matcher.rank(QUESTION, REPLIES, **each)] for each in threads]
-    monkeypatch.setattr(matcher, "predict", lambda p, **k: calls.append(len(p)) or predict(p, **k))
+    monkeypatch.setattr(matcher, "judge", lambda p, **k: calls.append(len(p)) or predict(p, **k))
     requests = [{"json": {"query": QUESTION, "texts": REPLIES} | each} for each in threads]
     *answers, refused = in_process(create_app(matcher), [*requests, {"json": {"query": 1}}])
     assert calls == [36] and refused.status_code == 422

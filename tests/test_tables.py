@@ -64,6 +64,8 @@ def test_a_file_of_many_blocks_is_the_same_table(tmp_path, monkeypatch):
         {"Solution": REPLY, "Comment": "checked"},
         {"reply": "Yes", "response": "No"},
         {"answers": 3, "text": REPLY},
+        {"Answer text": REPLY, "Response": "closed"},
+        {"Support message": "Yes", "Comment": "checked"},
         {"accepted_answer": True, "text": REPLY},
         {"answer": None, "text": REPLY},
         {"answer": REPLY, "label": 1, "quality.responses": ["good"]},
@@ -204,6 +206,7 @@ def test_dates_as_people_write_them(values):
 
 def test_times_of_day_and_numbers():
     assert times(time(10, 15), "9:00", 3, "1.5") == [36900, 32400, 3, 1.5]
+    assert times("10:00 GMT+2", "9 am", "9:00 CET", "9:00 CEST") == [28800, *[32400] * 3]
 
 
 @pytest.mark.parametrize(
@@ -212,6 +215,9 @@ def test_times_of_day_and_numbers():
         (["3/4/2026", "4/3/2026"], "whether 3/4/2026 has its day or its month first"),
         (["13/4/2026", "4/14/2026"], "'4/14/2026' swaps"),
         (["1", "soon"], "Row 2 has 'soon' for its order"),
+        (["3h", "10h"], "Row 1 has '3h' for its order"),
+        (["Dec 30", "Jan 2"], "Row 1 has 'Dec 30' for its order"),
+        (["10:00 CET", "05:00 EST"], "times in CET and EST"),
         (["1", "1,5"], "Row 2 has '1,5' for its order"),
     ],
 )
@@ -233,3 +239,13 @@ def test_labels_under_another_name_are_seen_across_blocks(tmp_path, monkeypatch)
     assert not table_of(write_csv(tmp_path / "a.csv", rows)).origin.hides_labels
     rows = [row | {"verdict": "keep" if i < 8 else "drop"} for i, row in enumerate(rows)]
     assert table_of(write_csv(tmp_path / "a.csv", rows)).origin.hides_labels
+
+
+def test_a_doubtful_question_column_is_a_question(tmp_path):
+    with pytest.raises(ValueError, match="--question-column"):
+        json_table(tmp_path, [{"query": "bank", "Question text": "Where is it?", "answer": REPLY}])
+
+
+def test_ratings_look_like_labels(tmp_path):
+    rows = [{"question": f"q{i}", "answer": REPLY, "rating": i % 5} for i in range(12)]
+    assert json_table(tmp_path, rows).origin.hides_labels

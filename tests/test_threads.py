@@ -136,3 +136,12 @@ def test_workers_leave_torch_s_threads_as_they_were(matcher, monkeypatch):
             assert torch.get_num_threads() == fresh.submit(torch.get_num_threads).result() == 3
     finally:
         torch.set_num_threads(before)
+
+
+def test_a_blank_reply_is_no_part_of_its_thread(build):
+    matcher = build("bgmn", **RICH)
+    alone, beside = (
+        matcher.rank("where is the bank?", replies, authors=[None] * len(replies))[0].score
+        for replies in (["try the office"], [None, "try the office", "<p></p>"])
+    )
+    assert_same(beside, alone)

@@ -80,6 +80,11 @@ def test_a_model_of_shuffled_labels_is_called_useless(encoder, tmp_path, capsys)
         assert "no better than chance" in text
 
 
+def test_a_base_of_ones_own_is_not_judged_on_rows_that_it_may_know(good_base, tmp_path):
+    recipe = for_base(QUICK, good_base).changed({"epochs": 1, "cross_validate": True})
+    assert train(TABLE, tmp_path, recipe)["dev"]["pairs"] == 24
+
+
 def test_no_fold_s_model_trains_on_what_it_is_judged_on(good_base, tmp_path, monkeypatch):
     seen, evaluate = [], MatchTrainer.evaluate
 
@@ -88,8 +93,12 @@ def test_no_fold_s_model_trains_on_what_it_is_judged_on(good_base, tmp_path, mon
         return evaluate(self, *args, **kwargs)
 
     monkeypatch.setattr(MatchTrainer, "evaluate", spy)
-    recipe = for_base(QUICK, good_base).changed({"epochs": 1, "cross_validate": True})
-    summary = train(TABLE, tmp_path, recipe)
+    published = Matcher.from_pretrained(good_base)
+    published.model.config.origin = "published"
+    published.save_pretrained(tmp_path / "published")
+    recipe = for_base(QUICK, str(tmp_path / "published"))
+    recipe = recipe.changed({"epochs": 1, "cross_validate": True})
+    summary = train(TABLE, tmp_path / "model", recipe)
     data = prepare({"train": TABLE}, recipe)
     everything, folds = set(range(len(data.train))), plan_folds(data)
     assert seen == [*((everything - set(f), len(f)) for f in folds), (everything, len(data.dev))]

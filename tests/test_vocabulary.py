@@ -80,7 +80,7 @@ def test_the_encoder_follows_the_script():
     [
         "I can't, won't and cannot pay $8,000.50 (that's 3.5%)...",
         'He said "we\'re gonna go" to the U.S. at 10:30 -- really?!',
-        "The kids' e-mail is a@b.com; see http://x.org/a and/or call Mr. Lee.",
+        "The kids' e-mail is a@b.com; see http://x.org and/or call Mr. Lee.",
     ],
 )
 def test_english_words_are_nltk_s(sentence):

@@ -35,7 +35,8 @@ VERDICTS = (
 )  # fmt: skip
 IGNORANCE = (
     "I don't know", "I do not know", "Sorry, I don't know", "No idea", "I have no idea", "Idk",
-    "I'm not sure", "Not sure", "I am unsure", "I couldn't tell you", "I can't say", "I never tried",
+    "I'm not sure", "Not sure", "I am unsure", "I couldn't tell you", "I can't say",
+    "I never tried",
     "I haven't tested that", "I honestly don't know", "Sorry, I can't answer that", "No clue",
 )  # fmt: skip
 GUESSES = ("I think", "I believe", "I would guess", "maybe", "probably", "I assume", "perhaps")

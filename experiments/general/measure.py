@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from hf_qamatch import Matcher, TruncationWarning
+from hf_qamatch.data.loading import choose_split, load_splits
 from hf_qamatch.evaluation.classification import calibration_error
 
 from ..workspace import RESULTS, SEMEVAL, corpora
@@ -165,6 +166,12 @@ def roles_right(matcher: Matcher, threads: list[Thread]) -> Figures:
     return {"accuracy": float(accuracy_score(true, told)), **dict(zip(ROLES, scores, strict=True))}
 
 
+def semeval_auc(matcher: Matcher, split: str) -> float:
+    table = choose_split(load_splits(corpora() / "semeval2016"), split)
+    scores = matcher.predict(table.pairs)[:, matcher.labels.index("Good")]
+    return float(roc_auc_score(np.array(table.labels) == "Good", scores))
+
+
 def measure(matcher: Matcher, folder: Path, split: str) -> dict[str, Figures]:
     matcher.any_language = True  # Every labelled reply counts.
     results: dict[str, Figures] = {}
@@ -186,6 +193,7 @@ def measure(matcher: Matcher, folder: Path, split: str) -> dict[str, Figures]:
             results[f"solved_topics{suffix}"] = right | by_author(scored, solved)
     for name in ("epqa", "feedbackqa"):
         results[name] = Scored(matcher, bench_threads(folder, name, split)).figures()
+    results["semeval2016"] = {"auc": semeval_auc(matcher, split)}
     if matcher.settings.roles:
         results["roles"] = roles_right(matcher, every)
     results["changed decisions"] = changed_decisions(matcher, every)

@@ -99,6 +99,7 @@ _LOG_LINE = rf"[ \t]*+(?:{'|'.join(_LOG_STARTS)})[^\n]*+"
 _LOG = rf"{_LOG_LINE}\n{_LOG_LINE}(?:\n{_LOG_LINE})++"
 _NAME = r"[A-Z][A-Za-z.'-]*+(?: [A-Z][A-Za-z.'-]*+){0,3},?"
 _FEW_LINES = rf"(?=(?>(?:[^\n]{{0,100}}\n){{0,12}}[^\n]{{0,100}}){END}){ANY}*+"  # up to the end
+_REST_OF_LINK = r"(?:[!#-'*-;=?-{}~]*[A-Za-z0-9/=])?"  # without the punctuation that trails it
 _QUOTE = _any_case("quote")
 _START_OF_CODE = rf"```(?>(?:(?!```){ANY}){{0,{CODE_KEPT}}})"
 _REST_OF_CODE = r"(?:[^`]++|`(?!``))*+```"
@@ -144,7 +145,7 @@ _MESSAGES = [
         rf"|From: [^\n]*+\n++(?:Sent|Date): [^\n]*+\n++(?:To|Subject): ){ANY}*+",
     ),
     Rule(
-        [">", "&gt;"],
+        [">", "&gt;", "```"],
         [
             (rf"{START}\n*+{_QUOTED_LINES}[ \n]*+{END}", ""),
             (rf"(?:{_LEAD}|https?://(?>[!-~]{{1,200}}))[ ]*+\n++{_QUOTED_LINES}", ""),
@@ -163,7 +164,7 @@ _CODE_AND_LINKS = [
     Rule(["```"], [(_START_OF_CODE, _REST_OF_CODE)], "\n"),
     _rule(["!["], r"!\[[^\[\]]*+\]\([^ ()]*+\)", " "),  # a picture
     _rule(["]("], r"\]\([^ ()]*+\)", " "),  # A link's words stay, as they do in HTML.
-    Rule(["://"], [(r"://[A-Za-z0-9.-]*+", r"[!#-'*-;=?-{}~]*+")], " "),  # Of a bare one, the host.
+    Rule(["://"], [(r"://[A-Za-z0-9.-]*+", _REST_OF_LINK)], " "),  # Of a bare one, the host.
     _rule(["<@"], r"<@[A-Z0-9!&]++(?:\|[^<>]*+)?>", "@user"),  # Slack's and Discord's mentions
     _rule(["**", "--", "==", "__"], r"\*\*++|---++|===++|___++", " "),
 ]

@@ -92,13 +92,12 @@ def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
 
 def encode_start(text: str, backend: Tokenizer, limit: int) -> Encoding:
     """An encoding, with offsets, whose first `limit` tokens are those of the whole text."""
-    wanted = limit + MARGIN
-    # What cleaning keeps of a text's start depends on its end.
-    size = len(text) if _without_cleaning(backend) else CHARACTERS_A_TOKEN * wanted
+    wanted = tokenize(*cleaned([text], backend), limit)[0].tolist()
+    size = CHARACTERS_A_TOKEN * (limit + MARGIN)
     while True:
         # Unlike `encode`, this lets other threads run.
         (encoding,) = backend.encode_batch([_head(text, size)], add_special_tokens=False)
-        if len(encoding) >= wanted or size >= len(text):
+        if encoding.ids[:limit] == wanted or size >= len(text):
             return encoding
         size *= 4
 

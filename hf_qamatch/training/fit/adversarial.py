@@ -17,7 +17,7 @@ def step_twice(step: Callable[[], Tensor], encoder: WordEncoder, distance: float
     shifts: list[Tensor] = []  # [distinct tokens, embedding_size]
 
     def shift(module: nn.Module, inputs: object, vectors: Tensor) -> Tensor:
-        if not module.training:  # The windows of long replies are being chosen.
+        if not torch.is_grad_enabled():  # The windows of long replies are being chosen.
             return vectors
         if not shifts:
             shifts.append(torch.zeros_like(vectors, requires_grad=True))
