@@ -46,6 +46,7 @@ CASES = {
     "original": ("No luck.\n-----Original Message-----\nUse tape.", "No luck."),
     "gmail": ('<div>No luck.</div><div class="gmail_signature">Kim</div>', "No luck."),
     "signature": ("Use tape.\n-- \nKim\nSales", "Use tape."),
+    "farewell": ("Use tape.\n\nKind regards,\nKim Lee\nSales", "Use tape."),
     "phone": ("Use tape.\n\nSent from my phone", "Use tape."),
     "preview": ('See <aside class="onebox"><h3>All about tape</h3></aside>', "See http"),
     "link": ("See https://example.org/a/b?c=d now", "See https://example.org now"),

@@ -45,10 +45,12 @@ GUESSES = ("I think", "I believe", "I would guess", "maybe", "probably", "I assu
 def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
     train, _ = labelled_splits(threads)
     random = Random(1)
-    varier = Varier(words_of(train), _chatter(threads, train), random)
+    words = words_of(train)
+    names = [word[:3] + random.choice(words)[2:] for word in words]  # Rare ones fall into pieces.
+    varier = Varier(names, _chatter(threads, train), random)
     for question, text, chances in lessons(folder, threads):
         if random.random() < REPEATED:
-            yield question, text, chances
+            yield question, varier.varied(text) if random.random() < 0.1 else text, chances
         if chances[ANSWER] > 0.8 and len(text) < SHORT and random.random() < BURIED:
             yield question, varier.buried(text), chances
             if random.random() < 0.5:

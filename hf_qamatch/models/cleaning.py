@@ -98,6 +98,7 @@ _LOG_STARTS = [
 _LOG_LINE = rf"[ \t]*+(?:{'|'.join(_LOG_STARTS)})[^\n]*+"
 _LOG = rf"{_LOG_LINE}\n{_LOG_LINE}(?:\n{_LOG_LINE})++"
 _NAME = r"[A-Z][A-Za-z.'-]*+(?: [A-Z][A-Za-z.'-]*+){0,3},?"
+_FAREWELL = r"(?:(?:[A-Za-z]++ ){0,3}(?:[Rr]egards|[Ss]incerely)|Cheers|Best wishes),?[ ]*+\n++"
 _FEW_LINES = rf"(?=(?>(?:[^\n]{{0,100}}\n){{0,12}}[^\n]{{0,100}}){END}){ANY}*+"  # up to the end
 _REST_OF_LINK = r"(?:[!#-'*-;=?-{}~]*[A-Za-z0-9/=])?"  # without the punctuation that trails it
 _QUOTE = _any_case("quote")
@@ -156,6 +157,10 @@ _MESSAGES = [
     ),
     _rule(["\n>\n"], r"\n>(?=\n)"),
     _rule(["\n--"], rf"\n--(?: \n|\n(?={_NAME}{LINE_END}|Sent from )){_FEW_LINES}"),
+    _rule(
+        ["egards", "incerely", "Cheers", "wishes"],
+        rf"\n{_FAREWELL}(?={_NAME}{LINE_END}){_FEW_LINES}",
+    ),
     _rule(["Sent from ", "Get Outlook"], r"\n(?:Sent from my|Get Outlook for) [^\n]{1,40}"),
 ]
 _CODE_AND_LINKS = [

@@ -5,7 +5,10 @@ import json
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from ...data.table import Table
+import pyarrow as pa
+from pyarrow import compute
+
+from ...data.table import BATCH_ROWS, Table
 from ...files import replacing
 
 TABLES = ("train", "dev", "unlabelled")
@@ -40,9 +43,8 @@ class Prepared:
         digest = hashlib.sha256(json.dumps([self.labels, self.positive_label]).encode())
         for table in (self.train, self.dev, self.unlabelled):
             digest.update(f"{len(table)} rows".encode())
-            for batch in table.batches():
-                for name in CONTENT:
-                    digest.update(json.dumps(batch.column(name)).encode())
+            for batch in table.arrow.select(CONTENT).to_batches(BATCH_ROWS):
+                digest.update(_as_bytes(batch))
         return digest.hexdigest()
 
     def write(self, folder: Path) -> None:
@@ -57,3 +59,11 @@ class Prepared:
         """What `write` wrote, with its tables mapped into memory."""
         train, dev, unlabelled = (Table.open(folder / f"{name}.arrow") for name in TABLES)
         return cls(train, dev, unlabelled, **json.loads((folder / ABOUT).read_text("utf-8")))
+
+
+def _as_bytes(batch: pa.RecordBatch) -> pa.Buffer:
+    """The rows end to end, with a separator after each cell, however they lie in memory."""
+    text = pa.large_string()
+    cells = [column.cast(text).fill_null("\0") for column in batch.columns]
+    rows = compute.binary_join_element_wise(*cells, pa.scalar("", text), pa.scalar("\x1f", text))
+    return rows.buffers()[2][: rows.total_values_length]
