@@ -66,4 +66,4 @@ def _as_bytes(batch: pa.RecordBatch) -> pa.Buffer:
     text = pa.large_string()
     cells = [column.cast(text).fill_null("\0") for column in batch.columns]
     rows = compute.binary_join_element_wise(*cells, pa.scalar("", text), pa.scalar("\x1f", text))
-    return rows.buffers()[2][: rows.total_values_length]
+    return rows.buffers()[2][: compute.sum(compute.binary_length(rows), min_count=0).as_py()]
