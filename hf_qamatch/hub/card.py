@@ -19,9 +19,9 @@ OLDEST_TRANSFORMERS = "5.10.4"
 MODEL_ARGUMENT = 'model="this checkpoint"'  # in the example, until a push knows the repository
 
 # By a model's origin. For any other model, the licence is its trainer's to choose.
-LICENCES: dict[str | None, dict[str, str]] = {
-    "bgmn-general": {"license": "cc-by-sa-4.0"},
-    "bgmn-semeval": {"license": "other", "license_name": "semeval-research-use"},
+LICENCES = {
+    "bgmn-general": ("cc-by-sa-4.0", None),
+    "bgmn-semeval": ("other", "semeval-research-use"),
 }
 
 
@@ -51,10 +51,12 @@ def model_card(config: "QAMatchConfig", training: Training | None = None) -> str
         for key, title in METRIC_NAMES.items()
         if training and key in training.metrics
     ]
+    licence, licence_name = LICENCES.get(config.origin or "", (None, None))
     metadata = ModelCardData(
         language=config.languages,
-        **LICENCES.get(config.origin, {}),
-        base_model=training and training.base_model,
+        license=licence,
+        license_name=licence_name,
+        base_model=training.base_model if training else None,
         library_name="transformers",
         pipeline_tag="text-classification",
         tags=["answer-selection", "hf_qamatch", config.model_type],

@@ -42,7 +42,7 @@ class CorpusBuilder(Corpus, datasets.GeneratorBasedBuilder):
         for split, files in [("code", code), *self.files.items()]:
             for file in files:
                 with open_bytes(file) as stream:
-                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+                    content = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
                 digest.update(f"{split}/{file.name}/{content.hexdigest()}".encode())
         datasets.GeneratorBasedBuilder.__init__(
             self, cache_dir, dataset_name=self.CORPUS, config_id=digest.hexdigest()[:24]

@@ -87,7 +87,8 @@ class _Texts:
         """[pairs, 2]: the numbers of each pair's question and answer."""
         texts, pairs = distinct_texts(block)
         is_reply = np.isin(np.arange(len(texts)), pairs[:, 1]).tolist()
-        numbers, new, replies = [], [], []
+        numbers, replies = [], []
+        new: list[str] = []
         for text, as_reply in zip(texts, is_reply, strict=True):
             # More may be read of a reply than of the same text as a question.
             digest = blake2b(text.encode(), digest_size=16, salt=bytes([as_reply])).digest()
