@@ -2,9 +2,10 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 ROLES = {
     "answer": "Good",
@@ -59,6 +60,22 @@ def read_threads(path: Path) -> Iterator[Thread]:
 def training_threads(folder: Path) -> list[Thread]:
     files = sorted((folder / "train").glob("*.jsonl.gz"))
     return [thread for file in files for thread in read_threads(file)]
+
+
+class TaughtRow(TypedDict):
+    """Which pair a row of taught.parquet judges."""
+
+    question_id: str
+    title_only: bool
+    reply_of: str
+    reply_index: int
+    excerpt: str | None
+
+
+def taught_pair(row: TaughtRow, threads: Mapping[str, Thread]) -> tuple[str, str]:
+    asked, replied = threads[row["question_id"]], threads[row["reply_of"]]
+    question = asked.title if row["title_only"] else asked.question
+    return question, row["excerpt"] or replied.replies[row["reply_index"]].text
 
 
 def bench_threads(folder: Path, site: str, split: str) -> list[Thread]:

@@ -23,6 +23,7 @@ from .variations import Varier
 
 REPEATED = 0.3  # of the first course
 BURIED = 0.2  # of the short answers in it
+POINTER_DRILLS = 1500
 PARTIAL = list(ROLES).index("partial")
 OFF_TOPIC = ("circa", "dstc11_reviews", "tydiqa_en")  # Their sentences answer other questions.
 SHOPS = ("hetpqa", "hetpqa_answers", "dstc9_faq")
@@ -40,6 +41,32 @@ IGNORANCE = (
     "I haven't tested that", "I honestly don't know", "Sorry, I can't answer that", "No clue",
 )  # fmt: skip
 GUESSES = ("I think", "I believe", "I would guess", "maybe", "probably", "I assume", "perhaps")
+ERRANDS = (
+    "Where can I {need}?", "Where do I {need} in {name}?", "Where can I {need} in {name}?",
+    "Does anyone know where to {need}?", "I am new to {name}. Where is a good place to {need}?",
+    "Hi all, I need to {need}. Any recommendations?", "Best place to {need} near {name}?",
+)  # fmt: skip
+NEEDS = (
+    "buy a sofa", "buy school uniforms", "buy fresh fish", "buy a second-hand laptop", "rent a van",
+    "buy cheap tyres", "find a dentist", "find a tailor", "find vegan food", "get a haircut",
+    "get passport photos", "get my watch repaired", "get a key cut", "renew my permit",
+    "learn yoga",
+    "exchange money", "print a poster", "sell old books", "buy a SIM card", "adopt a kitten",
+)  # fmt: skip
+POINTERS = (
+    "Try {place}.", "Try {place}, {praise}.", "You could try {place}.", "Go to {place}.",
+    "Check {place}, {praise}.", "At {place}.", "I used {place}, and {praise}.", "Ask at {place}.",
+    "I recommend {place}.", "{place} is your best bet.", "Have a look at {place}. {praise}.",
+)  # fmt: skip
+VENUES = (
+    "shop", "store", "market", "office", "centre", "garage", "mall", "clinic", "dealers", "library",
+    "stalls", "website", "supermarket", "workshop", "warehouse", "agency",
+)  # fmt: skip
+PLACES = (
+    "{name}", "the {venue}", "the {name} {venue}", "the {venue} on {name} Street", "{name} Road",
+    "the {venue} in {name}", "the {venue} next to the {venue}", "{name} near the {venue}",
+)  # fmt: skip
+PRAISE = ("it is cheap", "they are very good", "they have a wide range", "the staff are helpful")
 
 
 def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
@@ -58,6 +85,13 @@ def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
     for thread in threads:
         if thread.source in SHOPS and YES_OR_NO.match(thread.question):
             yield from _shop_replies(thread, varier)
+    for _ in range(POINTER_DRILLS):
+        question = random.choice(ERRANDS).format(
+            need=random.choice(NEEDS), name=random.choice(names)
+        )
+        yield question, _pointer(varier), nearly(ANSWER, DOUBT)
+        yield question, random.choice(varier.chatter), nearly(OTHER, DOUBT)
+        yield random.choice(train).question, _pointer(varier), nearly(OTHER, 2 * DOUBT)
 
 
 def with_buried_replies(dev: list[Thread], threads: list[Thread]) -> Iterator[Thread]:
@@ -92,6 +126,15 @@ def _shop_replies(thread: Thread, varier: Varier) -> Iterator[Lesson]:
     if facts and random.random() < 0.6:
         guess = f"{ignorance()}, but {random.choice(GUESSES)} {random.choice(facts)}"
         yield question, guess, 0.8 * nearly(PARTIAL, DOUBT) + 0.2 * nearly(ANSWER, DOUBT)
+
+
+def _pointer(varier: Varier) -> str:
+    """Naming a place answers "where", though it shares no word with the question."""
+    random = varier.random
+    text = random.choice(POINTERS).format(place=random.choice(PLACES), praise=random.choice(PRAISE))
+    while "{venue}" in text:
+        text = text.replace("{venue}", random.choice(VENUES), 1)
+    return text.format(name=random.choice(varier.words))
 
 
 def _chatter(threads: list[Thread], labelled: list[Thread]) -> list[str]:

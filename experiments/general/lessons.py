@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.parquet
 from numpy.typing import NDArray
 
-from .community import ASKER, ROLES, Thread
+from .community import ASKER, ROLES, Thread, taught_pair
 from .variations import Varier
 
 Chances = NDArray[np.float32]  # [roles]
@@ -87,11 +87,8 @@ def _taught(folder: Path, threads: dict[str, Thread]) -> Iterator[tuple[str, Les
         weights = np.exp(np.column_stack([batch[role] for role in ROLES]).astype(np.float32))
         every = weights / weights.sum(axis=1, keepdims=True)
         for row, chances in zip(batch.drop_columns(list(ROLES)).to_pylist(), every, strict=True):
-            asked, replied = threads.get(row["question_id"]), threads.get(row["reply_of"])
-            if asked and replied:
-                question = asked.title if row["title_only"] else asked.question
-                text = row["excerpt"] or replied.replies[row["reply_index"]].text
-                yield row["kind"], (question, text, chances)
+            if row["question_id"] in threads and row["reply_of"] in threads:
+                yield row["kind"], (*taught_pair(row, threads), chances)
 
 
 def nearly(role: int, doubt: float) -> Chances:
