@@ -25,7 +25,7 @@ PAIRS = [
     ("where is the bank?", "lol"),
     ("可以吗？", "好的，可以。不是"),
     ("visa car", ""),
-    ("", ",,, lol"),
+    ("?", ",,, lol"),
 ]
 SMALL = {
     "hidden_size": 6,

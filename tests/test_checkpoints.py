@@ -7,8 +7,7 @@ import sys
 
 import pytest
 import torch
-from helpers import RICH, assert_same, encode
-from pairs import PAIRS
+from helpers import PAIRS, RICH, assert_same, encode
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 

@@ -4,8 +4,7 @@ import equations
 import numpy as np
 import pytest
 import torch
-from helpers import encode
-from pairs import PAIRS
+from helpers import PAIRS, encode
 from torch.testing import assert_close
 
 from hf_qamatch.models import modeling_bgmn

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from helpers import assert_same, encode, forward_probabilities, pipeline_probabilities
-from pairs import PAIRS
+from helpers import PAIRS, assert_same, encode, forward_probabilities, pipeline_probabilities
 from transformers import TextClassificationPipeline
 
 from hf_qamatch import TruncationWarning

@@ -2,8 +2,7 @@
 
 import numpy as np
 from datasets import Dataset
-from helpers import RICH, assert_same, learnable_rows
-from pairs import PAIRS
+from helpers import PAIRS, RICH, assert_same, learnable_rows
 from sentence_transformers import CrossEncoder
 from transformers import (
     AutoModelForSequenceClassification,

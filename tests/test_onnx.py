@@ -7,8 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import RICH, assert_same
-from pairs import PAIRS
+from helpers import PAIRS, RICH, assert_same
 
 from hf_qamatch import Matcher
 from hf_qamatch.backends import export, onnx_backend

@@ -5,6 +5,7 @@ if it is in a script that the model does not read, or if another language is far
 `experiments/language.py` measures this.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from math import log, sqrt
@@ -30,6 +31,8 @@ EVIDENCE = 5.0  # What `evidence` must come to for a question to be refused,
 ROBUST = 2.0  # and what must remain of it when any one word is left out,
 SHORT = 15  # in a question of up to this many words.
 FULL_WEIGHT = 10  # Words. The odds of a shorter text count for less.
+PLAIN_START = re.compile(r"[A-Za-z0-9 ,.?!'\n-]{80}")
+SURE = 0.8  # If such a start is this likely to be in one of the model's languages, it is read.
 SAMPLE = 2_000  # Questions that tell a model's languages.
 MIN_SHARE = 0.02  # Of those, for a language to count,
 MIN_QUESTIONS = 3  # and their least number, except for the commonest language.
@@ -37,6 +40,11 @@ MIN_QUESTIONS = 3  # and their least number, except for the commonest language.
 
 def foreign_language(question: str, languages: Collection[str]) -> str | None:
     """The code of the question's language, if that is clearly none of `languages`."""
+    start = PLAIN_START.match(question)
+    if start is not None:  # Most questions are settled here, in a fraction of the time.
+        chances = guesses(start[0].replace("\n", " "))
+        if any(chances.get(code, 0) >= SURE for code in languages):
+            return None
     text = prose(question)
     script = main_script(text)
     if script is None or _quotes_another_script(text, script, languages):

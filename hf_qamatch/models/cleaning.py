@@ -176,6 +176,7 @@ _CODE_AND_LINKS = [
 _EMOJI_RULE = _rule([], f"{_EMOJI}++", " ☺ ")  # The word that one touches would be unknown too.
 RULES = [_rule(["\r"], r"\r\n?", "\n"), *_HTML, *_MESSAGES, *_CODE_AND_LINKS]
 _SIGNS = [(sign, rule) for rule in RULES for sign in rule.signs]
+_MARKUP = re.compile(r"[\n\r<>\]`*=_:&]")  # Most replies have nothing that any rule looks for.
 
 
 def normalizer_steps() -> list[Replace]:
@@ -184,7 +185,8 @@ def normalizer_steps() -> list[Replace]:
 
 def clean(text: str) -> str:
     applied = None
-    for sign, rule in _SIGNS:
+    may_match = _MARKUP.search(text) or "--" in text
+    for sign, rule in _SIGNS if may_match else ():
         if sign in text and rule is not applied:
             text, applied = rule.apply(text), rule
     return text if text.isascii() else _EMOJI_RULE.apply(text)
