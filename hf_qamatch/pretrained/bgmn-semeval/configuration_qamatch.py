@@ -27,14 +27,19 @@ class QAMatchConfig(PreTrainedConfig):
     dropout: float = 0.2
     embedding_dropout: float = 0.2
     max_text_length: int = 256
+    max_reply_length: int = 0
     positive_label: str | None = None
+    roles: list[list[str]] | None = None  # [role, its label], in the order of the outputs
+    sharpness: float = 1.0
     languages: list[str] | None = None  # ISO 639 codes of the questions that it was trained on
-    from_bundled: bool = False  # Its weights go back to the bundled model's, whose terms apply.
+    origin: str | None = None  # the published model that its weights go back to, whose terms apply
     pad_token_id: int = 0
     cls_token_id: int | None = 101
     sep_token_id: int | None = 102
 
     def __post_init__(self, **kwargs: Any) -> None:
+        if kwargs.pop("from_bundled", False):  # as format 1 says it
+            self.origin = "bgmn-semeval"
         super().__post_init__(**{key: kwargs[key] for key in kwargs if key not in RETIRED})
         check_format(self.format_version)
         self.format_version = FORMAT_VERSION  # That is the format in which it would be saved.
@@ -57,9 +62,15 @@ class QAMatchConfig(PreTrainedConfig):
     def settings(self) -> Settings:
         return Settings.of(vars(self) | {"model_type": self.model_type})
 
+    @property
+    def max_pair_length(self) -> int:
+        """For a tokenizer, which trims the longer side first: each keeps all that is read."""
+        return 2 * max(self.max_text_length, self.max_reply_length) + 3
+
     def check(self) -> None:
         """Raise a ValueError for settings that make no model."""
         self._require_counts("vocab_size", "embedding_size", "hidden_size", "max_text_length")
+        self._require_counts("max_reply_length", least=0)
         self._require_choice("rnn_type", "gru", "lstm")
         for name in ("dropout", "embedding_dropout"):
             value = getattr(self, name)
@@ -71,6 +82,8 @@ class QAMatchConfig(PreTrainedConfig):
                 raise InputError(f"{name} must be true or false, not {value!r}.")
         if not isinstance(self.languages, list | tuple | None):
             raise InputError(f"languages must be a list of codes, not {self.languages!r}.")
+        if self.roles and {label for _, label in self.roles} != set(self.settings.labels):
+            raise InputError("Every role needs one of the labels, and every label a role.")
 
     def _require_counts(self, *names: str, least: int = 1) -> None:
         for name in names:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeGuard
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +11,20 @@ from .batching import Ints, PairBatch, starts
 from .errors import InputError
 from .missing import is_missing
 from .settings import Settings
-from .tokenizing import AnyTokenizer, Tokens, backend_of, flattened, shortened, tokenize
+from .tokenizing import (
+    AnyTokenizer,
+    Tokens,
+    backend_of,
+    cleaned,
+    flattened,
+    replaced,
+    shortened,
+    tokenize,
+)
 
 MAX_CHARACTERS = 1_000_000
 PAIR_TYPES = (tuple, list, np.ndarray)
 HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
-
-
-class TextSettings(Protocol):
-    """What encoding reads of a config, or of its `Settings`."""
-
-    @property
-    def max_text_length(self) -> int: ...
-
-    @property
-    def pad_token_id(self) -> int: ...
 
 
 class TruncationWarning(UserWarning):
@@ -90,16 +89,23 @@ def encode_texts(
     texts: list[str],
     pairs: Ints,  # [pairs, 2]: among the texts
     tokenizer: AnyTokenizer,
-    settings: TextSettings,
+    settings: Settings,
 ) -> PairBatch:
+    texts, backend = cleaned(texts, backend_of(tokenizer))
     # Some tokenizers have tokens for white space.
     texts = ["" if text.isspace() else text for text in texts]
-    tokens, cut = tokenize(texts, backend_of(tokenizer), settings.max_text_length)
-    return _assemble(tokens, cut, pairs, settings)
+    # One more token than is read tells that a text was cut.
+    tokens = tokenize(texts, backend, settings.max_text_length + 1)
+    long = np.flatnonzero(tokens[1] > settings.max_text_length)
+    if len(long) and settings.max_reply_length > settings.max_text_length:
+        long = np.intersect1d(long, pairs[:, 1])
+        whole = tokenize([texts[i] for i in long], backend, settings.max_reply_length + 1)
+        tokens = replaced(tokens, long, whole)
+    return _assemble(tokens, pairs, settings)
 
 
 def encode_pairs(
-    pairs: Iterable[Sequence[object]], tokenizer: AnyTokenizer, settings: TextSettings
+    pairs: Iterable[Sequence[object]], tokenizer: AnyTokenizer, settings: Settings
 ) -> PairBatch:
     """Tokenize each distinct text of (question, answer) pairs once."""
     return encode_texts(*distinct_texts(pairs), tokenizer, settings)
@@ -128,15 +134,19 @@ def split_pair_encoding(
             if ids[-1:] == [settings.sep_token_id]:
                 del ids[-1]
             indices.append(texts.setdefault(tuple(ids), len(texts)))
-    tokens, cut = shortened(flattened(texts), settings.max_text_length)
-    return _assemble(tokens, cut, np.array(indices, np.int64).reshape(-1, 2), settings)
+    return _assemble(flattened(texts), np.array(indices, np.int64).reshape(-1, 2), settings)
 
 
-def _assemble(texts: Tokens, cut: int, pairs: Ints, settings: TextSettings) -> PairBatch:
-    """A text with no tokens reads as one padding token."""
+def _assemble(texts: Tokens, pairs: Ints, settings: Settings) -> PairBatch:
+    """Cut the texts to what is read. A text with no tokens reads as one padding token."""
     tokens, lengths = texts
-    if cut:
-        warnings.warn(TruncationWarning(cut, settings.max_text_length), stacklevel=5)
+    if lengths.max(initial=0) > settings.max_text_length:
+        limits = np.full(len(lengths), settings.max_text_length)
+        limits[pairs[:, 1]] = settings.max_reply_length
+        cuts = np.unique(limits[lengths > limits], return_counts=True)
+        for limit, count in zip(*cuts, strict=True):
+            warnings.warn(TruncationWarning(int(count), int(limit)), stacklevel=6)
+        tokens, lengths = shortened(texts, limits)
     if not lengths.all():
         tokens = np.insert(tokens, starts(lengths)[lengths == 0], settings.pad_token_id)
     return PairBatch(tokens, np.maximum(lengths, 1), pairs)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 from transformers import PreTrainedModel
@@ -24,7 +23,16 @@ from .errors import InputError
 from .integrity import WEIGHTS_FILE, seal, verify
 from .parallel import side_by_side, worker_count
 from .pipeline_qamatch import QAMatchPipeline  # noqa: F401  # Saving copies what is imported here.
-from .planning import Floats, Plan, final_logits, in_chunks, in_threads, plan_of, without_blanks
+from .planning import (
+    Floats,
+    Plan,
+    best_windows,
+    in_threads,
+    in_windows,
+    outputs_of,
+    plan_of,
+    without_blanks,
+)
 from .segments import Segments
 from .settings import Settings
 from .threads import Threads
@@ -68,30 +76,38 @@ class QAMatchPreTrainedModel(PreTrainedModel):
 
     def add_classifier(self, width: int) -> None:
         """End `__init__`."""
-        labels, size = self.config.num_labels or 0, getattr(self.config, "thread_size", 0)
-        self.classifier = nn.Linear(width, labels)
-        self.context = ThreadContext(width, size, labels) if size else None
+        outputs, size = self.settings.outputs, self.settings.thread_size
+        self.classifier = nn.Linear(width, outputs)
+        self.context = ThreadContext(width, size, outputs) if size else None
         self.post_init()
 
     def match(self, batch: PairBatch, output_attentions: bool = False) -> ThreadOutput:
         """The network's own logits, blank replies' too. In scoring, its memory is bounded."""
         attentions = None
         if output_attentions or self.training:
-            vectors, attentions = self.represent(plan_of(batch, self.settings), output_attentions)
+            read, _ = best_windows(self, batch)
+            vectors, attentions = self.represent(plan_of(read, self.settings), output_attentions)
             outputs = self.classify(vectors)
         elif len(batch):
-            outputs = in_chunks(self, batch)
+            outputs = in_windows(self, batch)
         else:
             outputs = self.classifier.weight.new_empty(0, self.classifier.out_features)
         fields: dict[str, Any] = {
-            "logits": in_threads(self, outputs, batch.threads),
+            "logits": self.label_logits(in_threads(self, outputs, batch.threads)),
             "attentions": attentions,
-            "pair_logits": outputs[:, : self.classifier.out_features],
+            "pair_logits": self.label_logits(outputs[:, : self.classifier.out_features]),
         }
         return ThreadOutput(**fields)
 
+    def label_logits(self, outputs: Tensor) -> Tensor:
+        """[pairs, outputs] -> [pairs, labels]: `probabilities.label_logits`, with gradients."""
+        if self.config.roles:
+            others = torch.from_numpy(~self.settings.members).to(outputs.device)
+            outputs = outputs[:, None].masked_fill(others, -torch.inf).logsumexp(dim=2)
+        return self.config.sharpness * outputs
+
     def classify(self, vectors: Tensor) -> Tensor:
-        """[pairs, width] -> [pairs, labels + thread_size]: logits, then summaries for a thread."""
+        """[pairs, width] -> [pairs, outputs + thread_size]: logits, then summaries for a thread."""
         logits = self.classifier(vectors)
         if self.context is None:
             return logits
@@ -146,11 +162,9 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         return output if as_dict else output.to_tuple()
 
     def infer(self, batch: PairBatch) -> Floats:
-        """Logits [pairs, labels], without dropout or gradients."""
-        if not len(batch):
-            return np.empty((0, self.classifier.out_features), np.float32)
+        """Logits [pairs, outputs], without dropout or gradients."""
         with self.scoring():
-            return final_logits(self, batch).float().cpu().numpy()
+            return outputs_of(self, batch).float().cpu().numpy()
 
     @contextmanager
     def scoring(self) -> Iterator[None]:
@@ -172,7 +186,7 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         """Give the same logits in another order."""
         rows = [self.settings.labels.index(label) for label in labels]
         layers = [self.classifier, *([self.context.correction] if self.context else [])]
-        for layer in layers:
+        for layer in [] if self.config.roles else layers:  # Roles name their labels.
             for parameter in layer.parameters():
                 parameter.copy_(parameter[rows])
         self.config.id2label = dict(enumerate(labels))

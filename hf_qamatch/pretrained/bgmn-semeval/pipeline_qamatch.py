@@ -66,8 +66,10 @@ class QAMatchPipeline(TextClassificationPipeline):
         for window in windows:
             pairs = [_as_pair(item, shared) for item in window]
             if others.keys() <= {"truncation", "padding"}:
-                logits = model.infer(encode_pairs(pairs, self.tokenizer, model.config))
-                yield from self._results(torch.from_numpy(logits), options)
+                batch = encode_pairs(pairs, self.tokenizer, model.settings)
+                with model.scoring():
+                    logits = model(batch=batch, output_attentions=False, return_dict=True).logits
+                yield from self._results(logits.float().cpu(), options)
             else:
                 yield from (self._classify_alone(pair, others, options) for pair in pairs)
 

@@ -1,4 +1,4 @@
-"""How a batch is scored on any backend: chunk by chunk, then thread by thread.
+"""How a batch is scored on any backend: in windows, chunk by chunk, then thread by thread.
 
 Which rows go where is worked out here, in numpy. A backend only computes, in arrays of its own.
 """
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from .batching import Ints, PairBatch, starts
 from .clauses import ClauseBatch, split_clauses
+from .probabilities import Verdicts, label_logits, softmax
 from .settings import Settings
 from .threads import Threads
+from .windows import Windows
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -39,13 +41,13 @@ class Backend(Protocol[Array]):
         """The results of `work` on each chunk's rows, end to end."""
 
     def classify_plan(self, plan: Plan) -> Array:
-        """[pairs, labels + thread_size]: each pair's logits alone, then its summary."""
+        """[pairs, outputs + thread_size]: each pair's logits alone, then its summary."""
 
     def correct(self, summaries: Array, threads: Threads) -> Array:
-        """[replies, thread_size] -> [replies, labels]: what a thread adds to its logits."""
+        """[replies, thread_size] -> [replies, outputs]: what a thread adds to its logits."""
 
     def infer(self, batch: PairBatch) -> Floats:
-        """`final_logits`, as a numpy array."""
+        """`outputs_of`, as a numpy array."""
 
 
 def plan_of(batch: PairBatch, settings: Settings) -> Plan:
@@ -54,10 +56,47 @@ def plan_of(batch: PairBatch, settings: Settings) -> Plan:
     return batch
 
 
-def final_logits(backend: Backend[Array], batch: PairBatch) -> Array:
-    """Logits [pairs, labels] for a batch that is not empty, as users get them."""
-    logits = in_threads(backend, in_chunks(backend, batch), batch.threads)
-    return without_blanks(logits, batch, backend.settings)
+def verdicts_of(backend: "Backend[Floats] | Backend[Tensor]", batch: PairBatch) -> Verdicts:
+    """The results that users get."""
+    settings = backend.settings
+    if not len(batch):
+        return Verdicts.unscored(0, len(settings.labels))
+    outputs = backend.infer(batch)
+    logits = without_blanks(label_logits(outputs, settings), batch, settings)
+    return Verdicts.of(logits, outputs, settings)
+
+
+def outputs_of(backend: Backend[Array], batch: PairBatch) -> Array:
+    """The network's logits [pairs, outputs] for a batch that is not empty."""
+    return in_threads(backend, in_windows(backend, batch), batch.threads)
+
+
+def in_windows(backend: Backend[Array], batch: PairBatch) -> Array:
+    """`classify_plan` for replies of any length."""
+    if batch.lengths.max() <= backend.settings.max_text_length:
+        return in_chunks(backend, batch)
+    windows = Windows.of(batch, backend.settings.max_text_length)
+    outputs = in_chunks(backend, windows.batch)
+    return outputs[windows.best(scores_of(outputs, backend.settings))]
+
+
+def best_windows(
+    backend: "Backend[Floats] | Backend[Tensor]", batch: PairBatch
+) -> tuple[PairBatch, Ints]:
+    """The pairs with each reply cut to the window that counts, and where those begin [pairs]."""
+    if batch.lengths.max() <= backend.settings.max_text_length:
+        return batch, np.zeros(len(batch), np.int64)
+    windows = Windows.of(batch, backend.settings.max_text_length)
+    rows = windows.best(scores_of(backend.infer(windows.batch), backend.settings))
+    return windows.batch.select(rows), windows.offsets[rows]
+
+
+def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
+    """[pairs, outputs or more] -> [pairs]: the score. With no positive label, all are equal."""
+    if settings.positive_label is None:
+        return np.zeros(len(outputs))
+    logits = label_logits(np.array(outputs[:, : settings.outputs].tolist()), settings)
+    return softmax(logits)[:, settings.labels.index(settings.positive_label)]
 
 
 def in_chunks(backend: Backend[Array], batch: PairBatch) -> Array:
@@ -75,15 +114,15 @@ def in_chunks(backend: Backend[Array], batch: PairBatch) -> Array:
 
 def in_threads(
     backend: Backend[Array],
-    outputs: Array,  # [pairs, labels + thread_size]
+    outputs: Array,  # [pairs, outputs + thread_size]
     threads: Threads | None,
-) -> Array:  # [pairs, labels]
+) -> Array:  # [pairs, outputs]
     """The logits, with those of the threads' replies corrected."""
-    labels = len(backend.settings.labels)
+    count = backend.settings.outputs
     if threads is None:
-        return outputs[:, :labels]
-    logits = 1 * outputs[:, :labels]  # A copy, in either library.
-    logits[threads.rows] += backend.correct(outputs[threads.rows, labels:], threads)
+        return outputs[:, :count]
+    logits = 1 * outputs[:, :count]  # A copy, in either library.
+    logits[threads.rows] += backend.correct(outputs[threads.rows, count:], threads)
     return logits
 
 

@@ -50,10 +50,15 @@ class GRUSteps:
         """Return the gradients of the inputs' and of the previous states' share of the gates."""
         reset, update, candidate = gates.chunk(3, dim=2)
         candidate = tanh_(candidate.addcmul(reset, extras))
-        to_candidate = (1 - update) * (1 - candidate.square())
-        to_reset = to_candidate * extras * reset * (1 - reset)
-        to_update = (_previous(states, sizes) - candidate) * update * (1 - update)
-        d_gates = torch.stack([to_reset, to_update, to_candidate * reset], dim=2)
+        # A large batch is bound by memory, so the slopes are written in place, in few passes.
+        d_gates = gates.new_empty(*gates.shape[:2], 3, states.shape[2])
+        to_reset, to_update, to_extra = d_gates.unbind(dim=2)
+        torch.mul(_previous(states, sizes).sub_(candidate), update, out=to_update)
+        to_update.addcmul_(to_update, update, value=-1)
+        to_candidate = candidate.square_().neg_().add_(1)
+        to_candidate.addcmul_(to_candidate, update, value=-1)
+        torch.mul(to_candidate, reset, out=to_extra)
+        torch.mul(to_extra, extras, out=to_reset).addcmul_(to_reset, reset, value=-1)
 
         for (d_gate, d_state, keep), (_, d_before, _) in _backwards(
             sizes, d_gates, d_states, update

@@ -2,7 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .errors import InputError
 
@@ -20,16 +24,29 @@ def check_format(version: int) -> None:
 @dataclass(frozen=True)
 class Settings:
     model_type: str
-    labels: tuple[str, ...]  # in the order of the logits
+    labels: tuple[str, ...]  # in the order of the probabilities
     positive_label: str | None  # one of the labels, if any
+    roles: dict[str, str]  # each role's label. With any, the network's outputs are the roles.
+    sharpness: float  # A factor on the labels' logits, which calibrates the score.
     languages: tuple[str, ...]  # ISO 639 codes; with none, no question is refused for its language
     max_text_length: int
+    max_reply_length: int  # Above `max_text_length`, replies are read in windows.
     thread_size: int  # 0 without thread context
     max_clauses: int  # how many clauses an answer is split into; 0 if the model has no clauses
     pad_token_id: int
     cls_token_id: int | None
     sep_token_id: int | None
     boundary_token_id: int | None
+
+    @property
+    def outputs(self) -> int:
+        """How many logits the network gives."""
+        return len(self.roles or self.labels)
+
+    @cached_property
+    def members(self) -> NDArray[np.bool_]:
+        """[labels, outputs]: true where an output counts toward a label."""
+        return np.equal.outer(self.labels, list(self.roles.values() or self.labels))
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "Settings":
@@ -41,8 +58,11 @@ class Settings:
             model_type=config["model_type"],
             labels=labels,
             positive_label=positive_label if positive_label in labels else None,
+            roles=dict(config.get("roles") or ()),
+            sharpness=config.get("sharpness", 1.0),
             languages=tuple(config.get("languages") or ()),
             max_text_length=config["max_text_length"],
+            max_reply_length=max(config.get("max_reply_length", 0), config["max_text_length"]),
             thread_size=config.get("thread_size", 0),
             max_clauses=1 if config.get("one_vs_one") else config.get("max_clauses", 0),
             pad_token_id=config["pad_token_id"],

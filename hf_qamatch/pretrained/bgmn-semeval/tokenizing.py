@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding, Tokenizer, normalizers
 
 from .batching import Ints, blocks, items_of, owners, positions, starts
+from .cleaning import clean, normalizer_steps
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerFast
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 AnyTokenizer: TypeAlias = "Tokenizer | PreTrainedTokenizerFast"
 Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
 
-BLOCK = 2_000_000  # Characters a call: bounds the memory of the tokenizer's own records.
+BLOCK = 2_000_000  # Characters at a time, which bounds the memory of the tokenizer's own records.
+CALL = 100_000  # Characters. Between calls, other threads get their turn at the tokenizer.
 BULK = 20_000  # Characters. In less, too few words repeat.
 WORDS_A_STRING = 200
 MARK = "§"  # Stands between the words of a string, as a token of its own.
@@ -28,6 +30,7 @@ CHARACTERS_A_TOKEN = 6  # A first guess of how much text gives the tokens that a
 TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 _copies: "WeakKeyDictionary[PreTrainedTokenizerFast, Tokenizer]" = WeakKeyDictionary()
+_bare: "WeakKeyDictionary[Tokenizer, Tokenizer | None]" = WeakKeyDictionary()
 
 
 def backend_of(tokenizer: AnyTokenizer) -> Tokenizer:
@@ -53,35 +56,67 @@ def _added(backend: Tokenizer) -> int:
     return len(backend.get_added_tokens_decoder())
 
 
+def cleaned(texts: list[str], backend: Tokenizer) -> tuple[list[str], Tokenizer]:
+    """If the tokenizer cleans, do that the faster way, and give a tokenizer that does the rest."""
+    bare = _without_cleaning(backend)
+    return (texts, backend) if bare is None else ([*map(clean, texts)], bare)
+
+
+def _without_cleaning(backend: Tokenizer) -> Tokenizer | None:
+    if backend not in _bare:
+        is_sequence = isinstance(backend.normalizer, normalizers.Sequence)
+        steps = list(backend.normalizer) if is_sequence else []
+        rules = [rule.__getstate__() for rule in normalizer_steps()]  # as JSON
+        bare = None
+        if [step.__getstate__() for step in steps[: len(rules)]] == rules:
+            bare = backend_of(Tokenizer(backend.model))
+            bare.normalizer = normalizers.Sequence(steps[len(rules) :])
+            bare.pre_tokenizer = backend.pre_tokenizer
+            added = backend.get_added_tokens_decoder()
+            bare.add_tokens([added[token_id] for token_id in sorted(added)])
+        _bare[backend] = bare
+    return _bare[backend]
+
+
 def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
     listed = list(texts)
     lengths = np.fromiter(map(len, listed), np.int64, len(listed))
     return np.fromiter(chain.from_iterable(listed), np.int64), lengths
 
 
-def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> tuple[Tokens, int]:
-    """The texts' first `limit` tokens, and how many texts had more. The rest is not read."""
+def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
+    """The texts' first `limit` tokens. The rest is not read."""
     wanted = limit + MARGIN
     return shortened(_first(texts, backend, wanted, CHARACTERS_A_TOKEN * wanted), limit)
 
 
 def encode_start(text: str, backend: Tokenizer, limit: int) -> Encoding:
     """An encoding, with offsets, whose first `limit` tokens are those of the whole text."""
-    wanted = limit + MARGIN
-    size = CHARACTERS_A_TOKEN * wanted
+    wanted = tokenize(*cleaned([text], backend), limit)[0].tolist()
+    size = CHARACTERS_A_TOKEN * (limit + MARGIN)
     while True:
-        encoding = backend.encode(_head(text, size), add_special_tokens=False)
-        if len(encoding) >= wanted or size >= len(text):
+        # Unlike `encode`, this lets other threads run.
+        (encoding,) = backend.encode_batch([_head(text, size)], add_special_tokens=False)
+        if encoding.ids[:limit] == wanted or size >= len(text):
             return encoding
         size *= 4
 
 
-def shortened(texts: Tokens, limit: int) -> tuple[Tokens, int]:
+def replaced(texts: Tokens, rows: Ints, others: Tokens) -> Tokens:
+    """The texts, with `others` in place of those at `rows`."""
+    tokens, lengths = map(np.concatenate, zip(texts, others, strict=True))
+    chosen = np.arange(len(texts[1]))
+    chosen[rows] = len(chosen) + np.arange(len(rows))
+    return tokens[items_of(lengths, chosen)], lengths[chosen]
+
+
+def shortened(texts: Tokens, limit: int | Ints) -> Tokens:
+    """The first `limit` tokens of every text, or of each."""
     tokens, lengths = texts
-    cut = int(np.count_nonzero(lengths > limit))
-    if not cut:
-        return texts, 0
-    return (tokens[positions(lengths) < limit], np.minimum(lengths, limit)), cut
+    if not (lengths > limit).any():
+        return texts
+    kept = np.minimum(lengths, limit)
+    return tokens[positions(lengths) < kept.repeat(lengths)], kept
 
 
 def _head(text: str, size: int) -> str:
@@ -102,11 +137,8 @@ def _first(texts: list[str], backend: Tokenizer, wanted: int, size: int) -> Toke
     again = np.flatnonzero((lengths < wanted) & is_cut)
     if not len(again):
         return tokens, lengths
-    more_tokens, more_lengths = _first([texts[i] for i in again], backend, wanted, 4 * size)
-    tokens, lengths = np.append(tokens, more_tokens), np.append(lengths, more_lengths)
-    chosen = np.arange(len(texts))
-    chosen[again] = len(texts) + np.arange(len(again))
-    return tokens[items_of(lengths, chosen)], lengths[chosen]
+    more = _first([texts[i] for i in again], backend, wanted, 4 * size)
+    return replaced((tokens, lengths), again, more)
 
 
 def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
@@ -114,13 +146,17 @@ def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
         return _whole(texts, backend)
     way = _word_by_word if _splits_at_spaces(backend) else _whole
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
-    parts = [shortened(way(texts[block], backend), limit)[0] for block in blocks(sizes, BLOCK)]
+    parts = [shortened(way(texts[block], backend), limit) for block in blocks(sizes, BLOCK)]
     tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
     return tokens, lengths
 
 
 def _whole(texts: list[str], backend: Tokenizer) -> Tokens:
-    return flattened(e.ids for e in backend.encode_batch_fast(texts, add_special_tokens=False))
+    parts = [texts]
+    if sum(map(len, texts)) > CALL:
+        parts = [texts[block] for block in blocks(np.array([*map(len, texts)]) + 1, CALL)]
+    encoded = (backend.encode_batch_fast(part, add_special_tokens=False) for part in parts)
+    return flattened(encoding.ids for encodings in encoded for encoding in encodings)
 
 
 def _splits_at_spaces(backend: Tokenizer) -> bool:

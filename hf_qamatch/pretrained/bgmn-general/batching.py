@@ -1,0 +1,108 @@
+"""Batch planning, in numpy. Sequences lie end to end with their lengths, so nothing is padded."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .threads import Threads
+
+Ints = NDArray[np.int64]
+TABLE_KEY = "encoder.words.weight"  # The word table, among a checkpoint's weights.
+PAIR_COST = 16  # What a pair takes beside its texts, counted in tokens.
+
+
+def starts(lengths: Ints) -> Ints:
+    """Where each sequence begins: [2, 3] -> [0, 2]."""
+    return lengths.cumsum() - lengths
+
+
+def owners(lengths: Ints) -> Ints:
+    """Which sequence each item is in: [2, 3] -> [0, 0, 1, 1, 1]."""
+    return np.arange(len(lengths)).repeat(lengths)
+
+
+def positions(lengths: Ints) -> Ints:
+    """Where each item stands in its sequence: [2, 3] -> [0, 1, 0, 1, 2]."""
+    return np.arange(lengths.sum()) - starts(lengths).repeat(lengths)
+
+
+def items_of(lengths: Ints, chosen: Ints) -> Ints:
+    """The items of the chosen sequences, end to end: [2, 3], [1, 0] -> [2, 3, 4, 0, 1]."""
+    return starts(lengths)[chosen].repeat(lengths[chosen]) + positions(lengths[chosen])
+
+
+def blocks(costs: Ints, budget: int) -> list[slice]:
+    """Cut a run of items into equal neighbouring blocks that cost at most about `budget` each."""
+    total = int(costs.sum())
+    if 0 < total <= budget:
+        return [slice(0, len(costs))]
+    count = -(-total // budget)
+    block_of = starts(costs) * count // max(total, 1)
+    edges = [*np.flatnonzero(np.diff(block_of, prepend=-1)), len(costs)]
+    return [slice(start, end) for start, end in pairwise(edges)]
+
+
+@dataclass(frozen=True)
+class PairBatch:
+    """What a model's core takes: distinct texts, and which two of them make each pair."""
+
+    tokens: Ints  # [tokens]: every text's ids, end to end
+    lengths: Ints  # [texts]: each at least 1
+    pairs: Ints  # [pairs, 2]: the question's and the answer's index among the texts
+    threads: Threads | None = None
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def select(self, rows: Ints) -> "PairBatch":
+        """The given pairs, each standing alone, with only the texts that they use."""
+        texts, pairs = np.unique(self.pairs[rows], return_inverse=True)
+        lengths = self.lengths[texts]
+        tokens = self.tokens[self._starts[texts].repeat(lengths) + positions(lengths)]
+        return PairBatch(tokens, lengths, pairs.reshape(-1, 2))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return starts(self.lengths)
+
+    def chunks(self, budget: int, workers: int = 1) -> list[Ints]:
+        """The rows, in chunks of at most about `budget` tokens that `workers` can share evenly.
+
+        A question's replies stay together, so that it is encoded once. Questions are ordered by
+        their longest text, because a chunk takes as many recurrent steps as that text has tokens.
+        """
+        questions, sizes = self.pairs[:, 0], self.lengths[self.pairs]
+        costs = sizes.sum(axis=1) + PAIR_COST
+        total = int(costs.sum())
+        if total <= budget:
+            return [np.arange(len(self))] if total else []
+        longest = np.zeros_like(self.lengths)
+        np.maximum.at(longest, questions, sizes.max(axis=1))
+        order = np.lexsort((questions, -longest[questions]))
+        count = -(-total // (budget * workers)) * workers
+        return [np.sort(order[block]) for block in blocks(costs[order], -(-total // count))]
+
+
+@dataclass(frozen=True)
+class ScanOrder:
+    """The time-major order in which a recurrence visits sequences, longest first."""
+
+    sizes: Ints  # [steps]: how many sequences are still running
+    slots: Ints  # [2, items]: each item's place in that order, read forward and read backward
+
+    @classmethod
+    def of(cls, lengths: Ints) -> "ScanOrder":
+        sizes = len(lengths) - np.bincount(lengths).cumsum()[:-1]
+        rank = np.argsort(-lengths, kind="stable").argsort().repeat(lengths)
+        forward = positions(lengths)
+        steps = np.stack([forward, lengths.repeat(lengths) - 1 - forward])
+        return cls(sizes, starts(sizes)[steps] + rank)
+
+    def arrange(self, values: Ints) -> Ints:
+        """[items] -> [2, slots]: the value that each direction reads at each slot."""
+        arranged = np.empty_like(self.slots)
+        arranged[0, self.slots[0]] = arranged[1, self.slots[1]] = values
+        return arranged

@@ -1,0 +1,65 @@
+"""What a reply's place in its thread says about it, in numpy."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+CUES = 8
+LONGEST = 50  # Counts stop here, so that a very long thread looks like a long one.
+
+
+@dataclass(frozen=True)
+class Threads:
+    """The pairs of a batch that are replies in threads. Any other pair stands alone."""
+
+    rows: NDArray[np.int64]  # [replies]: thread after thread, each in posting order
+    lengths: NDArray[np.int64]  # [threads]
+    cues: NDArray[np.float32]  # [replies, CUES]
+
+    @classmethod
+    def of(
+        cls,
+        ids: Sequence[Hashable],  # [pairs]: each pair's thread, or None; rows are in posting order
+        askers: Sequence[Hashable],  # [pairs]: None equals nobody, here and in `authors`
+        authors: Sequence[Hashable],  # [pairs]
+    ) -> "Threads | None":
+        members: dict[Hashable, list[int]] = {}
+        for row, thread in enumerate(ids):
+            if thread is not None:
+                members.setdefault(thread, []).append(row)
+        if not members:
+            return None
+        cues = [cue for rows in members.values() for cue in _cues(rows, askers, authors)]
+        return cls(
+            rows=np.concatenate(list(members.values()), dtype=np.int64),
+            lengths=np.array([len(rows) for rows in members.values()], np.int64),
+            cues=np.array(cues, np.float32),
+        )
+
+
+def _cues(
+    rows: list[int], askers: Sequence[Hashable], authors: Sequence[Hashable]
+) -> list[tuple[float, ...]]:
+    """Authors are only ever compared with each other, so no model can learn who they are."""
+    people = [object() if authors[row] is None else authors[row] for row in rows]
+    total, before = Counter(people), dict.fromkeys(people, 0)
+    cues: list[tuple[float, ...]] = []
+    for place, (row, person) in enumerate(zip(rows, people, strict=True)):
+        cues.append(
+            (
+                person == askers[row],
+                before[person] > 0,
+                before[person] + 1 < total[person],
+                place > 0 and person == people[place - 1],
+                log(min(total[person], LONGEST)),
+                1 / (1 + place),
+                log(min(1 + place, LONGEST)) / 2,
+                log(min(len(rows), LONGEST)) / 2,
+            )
+        )
+        before[person] += 1
+    return cues

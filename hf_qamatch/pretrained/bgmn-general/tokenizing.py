@@ -1,0 +1,196 @@
+"""From texts to their token ids. In bulk, each distinct word is tokenized only once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer, normalizers
+
+from .batching import Ints, blocks, items_of, owners, positions, starts
+from .cleaning import clean, normalizer_steps
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerFast
+
+AnyTokenizer: TypeAlias = "Tokenizer | PreTrainedTokenizerFast"
+Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
+
+BLOCK = 2_000_000  # Characters at a time, which bounds the memory of the tokenizer's own records.
+CALL = 100_000  # Characters. Between calls, other threads get their turn at the tokenizer.
+BULK = 20_000  # Characters. In less, too few words repeat.
+WORDS_A_STRING = 200
+MARK = "§"  # Stands between the words of a string, as a token of its own.
+# Cutting a text changes only its last word's tokens, and WordPiece makes at most 100 of a word.
+MARGIN = 128
+CHARACTERS_A_TOKEN = 6  # A first guess of how much text gives the tokens that are wanted.
+TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
+
+_copies: "WeakKeyDictionary[PreTrainedTokenizerFast, Tokenizer]" = WeakKeyDictionary()
+_bare: "WeakKeyDictionary[Tokenizer, Tokenizer | None]" = WeakKeyDictionary()
+
+
+def backend_of(tokenizer: AnyTokenizer) -> Tokenizer:
+    """A `tokenizers.Tokenizer` that neither truncates nor pads, and reads "[SEP]" as text."""
+    backend = tokenizer if isinstance(tokenizer, Tokenizer) else _own_copy(tokenizer)
+    if backend.truncation or backend.padding:
+        backend.no_truncation()
+        backend.no_padding()
+    if not backend.encode_special_tokens:  # A copy or a pickle forgets it.
+        backend.encode_special_tokens = True
+    return backend
+
+
+def _own_copy(tokenizer: "PreTrainedTokenizerFast") -> Tokenizer:
+    """A transformers tokenizer keeps each call's options in its backend, where threads meet."""
+    shared, copy = tokenizer.backend_tokenizer, _copies.get(tokenizer)
+    if copy is None or _added(copy) != _added(shared):
+        copy = _copies[tokenizer] = backend_of(Tokenizer.from_str(shared.to_str()))
+    return copy
+
+
+def _added(backend: Tokenizer) -> int:
+    return len(backend.get_added_tokens_decoder())
+
+
+def cleaned(texts: list[str], backend: Tokenizer) -> tuple[list[str], Tokenizer]:
+    """If the tokenizer cleans, do that the faster way, and give a tokenizer that does the rest."""
+    bare = _without_cleaning(backend)
+    return (texts, backend) if bare is None else ([*map(clean, texts)], bare)
+
+
+def _without_cleaning(backend: Tokenizer) -> Tokenizer | None:
+    if backend not in _bare:
+        is_sequence = isinstance(backend.normalizer, normalizers.Sequence)
+        steps = list(backend.normalizer) if is_sequence else []
+        rules = [rule.__getstate__() for rule in normalizer_steps()]  # as JSON
+        bare = None
+        if [step.__getstate__() for step in steps[: len(rules)]] == rules:
+            bare = backend_of(Tokenizer(backend.model))
+            bare.normalizer = normalizers.Sequence(steps[len(rules) :])
+            bare.pre_tokenizer = backend.pre_tokenizer
+            added = backend.get_added_tokens_decoder()
+            bare.add_tokens([added[token_id] for token_id in sorted(added)])
+        _bare[backend] = bare
+    return _bare[backend]
+
+
+def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
+    listed = list(texts)
+    lengths = np.fromiter(map(len, listed), np.int64, len(listed))
+    return np.fromiter(chain.from_iterable(listed), np.int64), lengths
+
+
+def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
+    """The texts' first `limit` tokens. The rest is not read."""
+    wanted = limit + MARGIN
+    return shortened(_first(texts, backend, wanted, CHARACTERS_A_TOKEN * wanted), limit)
+
+
+def encode_start(text: str, backend: Tokenizer, limit: int) -> Encoding:
+    """An encoding, with offsets, whose first `limit` tokens are those of the whole text."""
+    wanted = tokenize(*cleaned([text], backend), limit)[0].tolist()
+    size = CHARACTERS_A_TOKEN * (limit + MARGIN)
+    while True:
+        # Unlike `encode`, this lets other threads run.
+        (encoding,) = backend.encode_batch([_head(text, size)], add_special_tokens=False)
+        if encoding.ids[:limit] == wanted or size >= len(text):
+            return encoding
+        size *= 4
+
+
+def replaced(texts: Tokens, rows: Ints, others: Tokens) -> Tokens:
+    """The texts, with `others` in place of those at `rows`."""
+    tokens, lengths = map(np.concatenate, zip(texts, others, strict=True))
+    chosen = np.arange(len(texts[1]))
+    chosen[rows] = len(chosen) + np.arange(len(rows))
+    return tokens[items_of(lengths, chosen)], lengths[chosen]
+
+
+def shortened(texts: Tokens, limit: int | Ints) -> Tokens:
+    """The first `limit` tokens of every text, or of each."""
+    tokens, lengths = texts
+    if not (lengths > limit).any():
+        return texts
+    kept = np.minimum(lengths, limit)
+    return tokens[positions(lengths) < kept.repeat(lengths)], kept
+
+
+def _head(text: str, size: int) -> str:
+    """The first `size` characters, and the rest of a tag that they end in."""
+    if len(text) <= size:
+        return text
+    tag = TAG.match(text, max(text.rfind("<", 0, size), 0))
+    return text[: max(size, tag.end()) if tag else size]
+
+
+def _first(texts: list[str], backend: Tokenizer, wanted: int, size: int) -> Tokens:
+    """`wanted` tokens of each text: from its first `size` characters, or else from more."""
+    if max(map(len, texts), default=0) <= size:
+        return _in_blocks(texts, backend, wanted)
+    heads = [_head(text, size) for text in texts]
+    tokens, lengths = _in_blocks(heads, backend, wanted)
+    is_cut = [len(head) < len(text) for head, text in zip(heads, texts, strict=True)]
+    again = np.flatnonzero((lengths < wanted) & is_cut)
+    if not len(again):
+        return tokens, lengths
+    more = _first([texts[i] for i in again], backend, wanted, 4 * size)
+    return replaced((tokens, lengths), again, more)
+
+
+def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
+    if sum(map(len, texts)) <= BULK:
+        return _whole(texts, backend)
+    way = _word_by_word if _splits_at_spaces(backend) else _whole
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
+    parts = [shortened(way(texts[block], backend), limit) for block in blocks(sizes, BLOCK)]
+    tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
+    return tokens, lengths
+
+
+def _whole(texts: list[str], backend: Tokenizer) -> Tokens:
+    parts = [texts]
+    if sum(map(len, texts)) > CALL:
+        parts = [texts[block] for block in blocks(np.array([*map(len, texts)]) + 1, CALL)]
+    encoded = (backend.encode_batch_fast(part, add_special_tokens=False) for part in parts)
+    return flattened(encoding.ids for encodings in encoded for encoding in encodings)
+
+
+def _splits_at_spaces(backend: Tokenizer) -> bool:
+    """Whether a text's tokens are those of its words. Of our clean-up, only tags span words."""
+    return (
+        type(backend.pre_tokenizer).__name__ == "BertPreTokenizer"
+        and not any(" " in added.content for added in backend.get_added_tokens_decoder().values())
+        and _whole([MARK], backend)[0].tolist() == [backend.token_to_id(MARK)]
+    )
+
+
+def _word_by_word(texts: list[str], backend: Tokenizer) -> Tokens:
+    # A text that may hold a tag or the mark is tokenized whole, and stands for one word.
+    is_whole = np.array(["<" in text or MARK in text for text in texts])
+    plain, others = ([texts[i] for i in np.flatnonzero(is_whole == flag)] for flag in (False, True))
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    words = np.fromiter(
+        map(numbers.__getitem__, " ".join(plain).split(" ") if plain else ()), np.int64
+    )
+
+    distinct, separator = list(numbers), f" {MARK} "
+    strings = [
+        separator.join(distinct[start : start + WORDS_A_STRING]) + separator
+        for start in range(0, len(distinct), WORDS_A_STRING)
+    ]
+    ids, lengths = _whole(strings + others, backend)
+    is_mark = ids == backend.token_to_id(MARK)
+    is_mark[lengths[: len(strings)].sum() :] = False
+    pieces = np.concatenate(
+        [np.diff(np.flatnonzero(is_mark), prepend=-1) - 1, lengths[len(strings) :]]
+    )
+
+    counts = np.ones(len(texts), np.int64)
+    counts[~is_whole] = [text.count(" ") + 1 for text in plain]
+    units, from_whole = np.empty(counts.sum(), np.int64), is_whole[owners(counts)]
+    units[~from_whole], units[from_whole] = words, len(distinct) + np.arange(len(others))
+    return ids[~is_mark][items_of(pieces, units)], np.add.reduceat(pieces[units], starts(counts))
