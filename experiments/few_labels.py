@@ -40,7 +40,9 @@ def measured(matcher: Matcher, table: Table) -> dict[str, float]:
 
 def run(site: str, seed: int, recipe: Recipe) -> dict[str, float]:
     folder = corpora() / "community" / "bench" / site
-    labelled, held_out = split(load_splits(folder / "dev.jsonl.gz")["train"], seed)
+    labelled, held_out = split(
+        load_splits(folder / "dev.jsonl.gz", skip_bad_rows=True)["train"], seed
+    )
     with tempfile.TemporaryDirectory() as output:
         summary = train(labelled, output, recipe.changed({"seed": seed}))
         after = measured(Matcher.from_pretrained(output), held_out)
