@@ -13,7 +13,7 @@ from ..models.errors import InputError
 from ..models.missing import is_missing
 from .formats.blocks import Uncomputed
 from .schema import COLUMNS, TextColumn
-from .times import Times
+from .times import Times, iso_seconds
 
 Values = Mapping[str, Sequence[object]]  # each column's values, by its name in the schema
 
@@ -56,9 +56,11 @@ class Check:
                 checked[name] = self._labels(column)
             elif name == "time":
                 checked[name] = [self._time(value, row) for row, value in enumerate(column)]
+            elif name == "question_time":
+                checked[name] = list(map(iso_seconds, column))
             elif name == "other_replies":
                 checked[name] = [self._replies(value, row) for row, value in enumerate(column)]
-            elif name in ("accepted", "in_thread"):
+            elif name in ("accepted", "closed", "in_thread"):
                 checked[name] = [MARKS.get(str(label_name(value)).lower()) for value in column]
             elif name in get_args(TextColumn):
                 checked[name] = _names(column, identifier)

@@ -25,6 +25,8 @@ USUAL_NAMES = {
     "answer_id": ("answer_id",),
     "title": ("title", "subject"),
     "url": ("url", "link"),
+    "question_time": ("question_time",),
+    "closed": ("closed",),
     "parent_id": ("parent_id", "reply_to"),
     "accepted": ("accepted", "is_accepted"),
 }

@@ -17,6 +17,7 @@ from .formats.bad_rows import BadRows
 from .formats.blocks import Block, Cells
 from .formats.reading import TableFile
 from .layout import Layout, find_layout, reply_keys
+from .left_out import LeftOut
 from .nesting import Unfolded, reply_count, reply_texts, unfold
 from .schema import COLUMNS
 from .table import Origin, Table, row_place
@@ -39,6 +40,8 @@ class Source:
     bad_rows: BadRows = field(default_factory=BadRows)
     file: TableFile | None = None  # if it is one file
     rows: int | None = None  # if they are known before reading
+    threads: bool = False  # whether it is known to hold whole threads, as an export does
+    left_out: LeftOut = field(default_factory=LeftOut)  # complete once it has given a block
 
     @classmethod
     def of_file(cls, file: TableFile) -> "Source":
@@ -76,6 +79,8 @@ class Reader:
 
     def tell_columns(self, split: str | None = None) -> None:
         logger.info("Columns%s: %s", f" of {split}" if split else "", self.layout)
+        if self.source.left_out:
+            logger.info("Left out: %s.", self.source.left_out)
 
     def kept_rows(self) -> Iterator[tuple[Cells, list[int] | None]]:
         """The source's own cells again, without the skipped rows, and any rows' reply counts."""
@@ -156,6 +161,7 @@ class Reader:
             and self._hides_labels(cells, layout),
             has_ids=has_ids,
             numbered=layout.nested and not has_ids,
+            threads=self.source.threads,
         )
 
     def _hides_labels(self, cells: Cells, layout: Layout) -> bool:

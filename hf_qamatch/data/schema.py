@@ -26,8 +26,10 @@ class Row:
     title: str | None = None
     url: str | None = None
     time: float | None = None  # seconds since 1970, or any number that sorts a thread's replies
+    question_time: float | None = None  # when the question was asked, in seconds since 1970
     parent_id: str | None = None  # the reply that this one replies to
-    accepted: bool | None = None
+    accepted: bool | None = None  # None where the source has no such marks
+    closed: bool | None = None  # whether the source shows the question as closed or solved
     in_thread: bool | None = None  # whether a model reads the reply together with its thread
     other_replies: list[str] | None = None  # what else was said, where a row has one good answer
     row: int | None = None  # the row of the source, counted from 1
@@ -56,7 +58,9 @@ def arrow_schema() -> "pyarrow.Schema":
     text = pyarrow.large_string()
     types = {
         "time": pyarrow.float64(),
+        "question_time": pyarrow.float64(),
         "accepted": pyarrow.bool_(),
+        "closed": pyarrow.bool_(),
         "in_thread": pyarrow.bool_(),
         "other_replies": pyarrow.list_(text),
         "row": pyarrow.int64(),

@@ -49,6 +49,7 @@ class Origin:
     hides_labels: bool = False  # It has none, but another column looks like one.
     has_ids: bool = False  # whether it has question ids of its own
     numbered: bool = False  # Its rows are threads, and their numbers stand in for ids.
+    threads: bool = False  # It is known to hold whole threads, each together and in posting order.
 
 
 class Table:
@@ -133,13 +134,13 @@ class Table:
         return len(self._data["question"])
 
     @overload
-    def column(self, name: Literal["time"]) -> list[float | None]: ...
+    def column(self, name: Literal["time", "question_time"]) -> list[float | None]: ...
     @overload
     def column(self, name: Literal["row"]) -> list[int]: ...
     @overload
     def column(self, name: Literal["line"]) -> list[int | None]: ...
     @overload
-    def column(self, name: Literal["accepted", "in_thread"]) -> list[bool | None]: ...
+    def column(self, name: Literal["accepted", "closed", "in_thread"]) -> list[bool | None]: ...
     @overload
     def column(self, name: Literal["other_replies"]) -> list[list[str] | None]: ...
     @overload

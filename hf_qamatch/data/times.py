@@ -17,6 +17,17 @@ BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)")  # dateutil would turn that o
 LONGEST = 100  # characters
 
 
+def iso_seconds(value: object) -> float | None:
+    """Seconds since 1970, from those or from a time such as 2026-12-31 23:59. No zone is UTC."""
+    if isinstance(value, int | float):
+        return value if isfinite(value) else None
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
 class Times:
     """Reads the values of one column, which `whole_column` can give again from its start."""
 
