@@ -15,6 +15,7 @@ atexit.register(shutil.rmtree, os.environ["HF_HOME"], ignore_errors=True)
 
 import pytest
 import torch
+from browsing import browser, page  # noqa: F401
 from helpers import RICH, WORDS, tiny_matcher
 from hub_stand_in import running_hub
 from huggingface_hub import constants, hf_api

@@ -9,11 +9,11 @@ from fastapi.responses import FileResponse
 
 from .. import __version__
 from ..inference.matcher import Matcher
-from . import schemas
+from .api import schemas
+from .api.service import Service
 from .guard import Guard
 from .limits import MAX_QUEUE
 from .problems import add_handlers
-from .service import Service
 
 FOLDER = Path(__file__).parent
 PAGE_POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 from fastapi.responses import JSONResponse
 
-from ..explain.shading import shade
-from ..inference.matcher import Matcher, RankedAnswer
-from ..models.encoding import MAX_CHARACTERS, check_text, is_plain_text
-from ..models.errors import InputError
+from ...explain.shading import shade
+from ...inference.matcher import Matcher, RankedAnswer
+from ...models.encoding import MAX_CHARACTERS, check_text, is_plain_text
+from ...models.errors import InputError
+from ..limits import MAX_EXPLAINED, MAX_EXPLAINING
+from ..problems import busy, too_large
 from . import schemas
 from .batcher import Batcher, Job
-from .limits import MAX_EXPLAINED, MAX_EXPLAINING
-from .problems import busy, too_large
 
 TINY = 1e-12  # Keeps logarithms finite.
 INLINE_QUESTIONS = 20_000  # Characters. Telling the language of more goes to a thread.

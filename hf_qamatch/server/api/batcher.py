@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..inference.matcher import Matcher
-from ..models.probabilities import Verdicts
-from .limits import MAX_LARGE_WAITING
-from .problems import busy
+from ...inference.matcher import Matcher
+from ...models.probabilities import Verdicts
+from ..limits import MAX_LARGE_WAITING
+from ..problems import busy
 
 MAX_BATCH = 2048  # pairs
 # Python threads would take turns with the event loop at every tensor operation, which is slower

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from .limits import MAX_PAIRS
-from .problems import too_large
+from ..limits import MAX_PAIRS
+from ..problems import too_large
 
 
 def _not_too_many(value: object) -> object:

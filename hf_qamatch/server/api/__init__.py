@@ -1,0 +1,1 @@
+"""The scoring routes, the ranking page and the API docs."""
