@@ -2,10 +2,13 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ..models.errors import InputError
 from ..models.integrity import WEIGHTS_FILE
@@ -13,7 +16,7 @@ from ..vocabulary.identification import languages_of_words
 
 BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-general"
 FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
-GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}  # from `qamatch export`
+GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}
 LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 
@@ -31,13 +34,41 @@ def locate(name: str | os.PathLike[str] | None, revision: str | None = None) -> 
     return folder
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """A checkpoint's files as they were when it was opened. Its folder may change, or go."""
+
+    folder: Path
+    files: dict[str, bytes] = field(repr=False)
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        names = [name for name in [*FILES, *GRAPH_FILES.values()] if (folder / name).is_file()]
+        return cls(folder.absolute(), {name: (folder / name).read_bytes() for name in names})
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return json.loads(self.files["config.json"])
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """A folder with these files, for as long as a loader needs one."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            for name in FILES:
+                Path(scratch, name).write_bytes(self.files[name])
+            yield Path(scratch)
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "config.json").read_bytes())
 
 
 def read_languages(folder: Path) -> list[str]:
+    return languages_in(read_config(folder))
+
+
+def languages_in(config: dict[str, Any]) -> list[str]:
     """A checkpoint's languages. Format 1 has its commonest words instead."""
-    config = read_config(folder)
     return config.get("languages") or languages_of_words(config.get("common_words", ""))
 
 

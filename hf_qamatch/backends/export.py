@@ -4,7 +4,6 @@ import io
 import shutil
 import tempfile
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,7 +18,7 @@ from ..models.integrity import CHECKSUM, checksum
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.planning import plan_of
 from ..models.threads import CUES
-from .checkpoint import GRAPH_FILES
+from .checkpoint import GRAPH_FILES, Snapshot
 from .dense import make_dense
 from .onnx_backend import DIGITS, fingerprint
 from .torch_backend import load, save
@@ -43,8 +42,6 @@ class _Pairs(nn.Module):
 
 def export(folder: Path) -> None:
     """Add the graphs to a checkpoint's folder."""
-    if not find_spec("onnx"):
-        raise InputError('Exporting needs the extra: pip install ".[onnx]"')
     model, _ = load(folder)
     if model.config.model_type not in ("bgmn", "omm"):
         raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
@@ -97,7 +94,7 @@ def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str
             dynamo=False,
         )
     graph = onnx.load_from_string(buffer.getvalue())
-    onnx.helper.set_model_props(graph, {"source": fingerprint(folder)})
+    onnx.helper.set_model_props(graph, {"source": fingerprint(Snapshot.of(folder))})
     # Protocol buffers that lie end to end are merged, so the checksum can be the file's last bytes.
     trailer = onnx.ModelProto()
     onnx.helper.set_model_props(trailer, {CHECKSUM: "0" * DIGITS})

@@ -5,11 +5,10 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import load
 from tokenizers import Tokenizer
 
 from ..models.batching import TABLE_KEY, Ints, PairBatch
@@ -19,28 +18,25 @@ from ..models.planning import Floats, Plan, outputs_of
 from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
 from ..models.tokenizing import backend_of
-from .checkpoint import GRAPH_FILES, blaming, read_config, read_languages
+from .checkpoint import GRAPH_FILES, Snapshot, blaming, languages_in
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
 MAX_WORKERS = 8
 DIGITS = 8  # of the checksum that a graph's file ends with
 
 
-def fingerprint(folder: Path) -> str:
+def fingerprint(checkpoint: Snapshot) -> str:
     """Tells the checkpoint that a graph was exported from. Graphs hold a copy of its weights."""
-    with (folder / WEIGHTS_FILE).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(json.dumps([GRAPH_VERSION, read_config(folder)], sort_keys=True).encode())
+    digest = hashlib.sha256(checkpoint.files[WEIGHTS_FILE])
+    digest.update(json.dumps([GRAPH_VERSION, checkpoint.config], sort_keys=True).encode())
     return digest.hexdigest()
 
 
 def runtime() -> ModuleType:
     """ONNX Runtime, with its telemetry off unless the user has set that variable."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    try:
-        import onnxruntime
-    except ImportError:
-        raise InputError('The ONNX backend needs the extra: pip install ".[onnx]"') from None
+    import onnxruntime
+
     return onnxruntime
 
 
@@ -59,13 +55,9 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Its ops are too small to share; chunks run side by side.
         options.enable_mem_pattern = False  # No two calls have the same shapes.
-        self.content = content
         self.session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
         self.inputs = [each.name for each in self.session.get_inputs()]
-
-    def __reduce__(self) -> tuple[type["Graph"], tuple[bytes]]:
-        return Graph, (self.content,)
 
     def __call__(self, arrays: Mapping[str, object]) -> Floats:
         """Each input is the array of that name."""
@@ -77,22 +69,28 @@ class OnnxModel:
 
     chunk_tokens = 2048  # The graphs pad, so they do best on few texts of like length.
 
-    def __init__(self, folder: Path) -> None:
-        runtime()
-        self.folder = folder.absolute()
+    def __init__(self, checkpoint: Snapshot) -> None:
+        self.checkpoint, files, folder = checkpoint, checkpoint.files, checkpoint.folder
         self.workers = usable_cores()
         with blaming(folder):
-            config = read_config(folder)
+            config = checkpoint.config
             check_format(config["format_version"])
-            self.settings = Settings.of(config | {"languages": read_languages(folder)})
-            self.table = load_file(folder / WEIGHTS_FILE)[TABLE_KEY].astype(np.float32)
-            self.tokenizer = backend_of(Tokenizer.from_file(str(folder / "tokenizer.json")))
-            if config["format_version"] < FORMAT_VERSION:
-                verify(folder / WEIGHTS_FILE)  # Any later export has done so.
-        source = fingerprint(folder)
-        self.pairs = _open_graph(folder, "pairs", source)
+            self.settings = Settings.of(config | {"languages": languages_in(config)})
+            self.table = load(files[WEIGHTS_FILE])[TABLE_KEY].astype(np.float32)
+            self.tokenizer = backend_of(Tokenizer.from_buffer(files["tokenizer.json"]))
+            json.loads(files["tokenizer_config.json"])  # Only transformers reads it, later.
+        if self.tokenizer.get_vocab_size() > len(self.table):
+            raise InputError(f"The tokenizer in {folder} has more tokens than its model.")
+        # Any later export has verified the weights.
+        if config["format_version"] < FORMAT_VERSION:
+            _verify(checkpoint)
+        source = fingerprint(checkpoint)
+        self.pairs = _open_graph(checkpoint, "pairs", source)
         if self.settings.thread_size:
-            self.threads = _open_graph(folder, "threads", source)
+            self.threads = _open_graph(checkpoint, "threads", source)
+
+    def __reduce__(self) -> tuple[type["OnnxModel"], tuple[Snapshot]]:
+        return OnnxModel, (self.checkpoint,)
 
     def worker_count(self) -> int:
         return self.workers
@@ -111,11 +109,15 @@ class OnnxModel:
         return outputs_of(self, batch)
 
 
-def _open_graph(folder: Path, name: str, source: str) -> Graph:
+def _verify(checkpoint: Snapshot) -> None:
+    verify(checkpoint.folder / WEIGHTS_FILE, checkpoint.files[WEIGHTS_FILE])
+
+
+def _open_graph(checkpoint: Snapshot, name: str, source: str) -> Graph:
+    folder, content = checkpoint.folder, checkpoint.files.get(GRAPH_FILES[name])
     path, advice = folder / GRAPH_FILES[name], f"Run: qamatch export {folder}"
-    if not path.is_file():
+    if content is None:
         raise FileNotFoundError(f"The checkpoint has no ONNX graph. {advice}")
-    content = path.read_bytes()
     try:
         graph = Graph(content)
     except Exception as error:  # ONNX Runtime raises nothing narrower.
@@ -123,6 +125,6 @@ def _open_graph(folder: Path, name: str, source: str) -> Graph:
     if CHECKSUM in graph.metadata and graph.metadata[CHECKSUM] != checksum(content[:-DIGITS]):
         raise InputError(f"{path} is damaged. {advice}")
     if graph.metadata.get("source") != source:
-        verify(folder / WEIGHTS_FILE)  # Exporting again would not mend damaged weights.
+        _verify(checkpoint)  # Exporting again would not mend damaged weights.
         raise InputError(f"The checkpoint has changed since it was exported. {advice}")
     return graph

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
+from threading import Lock
+from weakref import WeakKeyDictionary
 
 import torch
 from transformers import PreTrainedTokenizerFast
@@ -13,11 +15,15 @@ from ..architectures import ARCHITECTURES
 from ..models.errors import InputError
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from .checkpoint import blaming, read_config, read_languages
+from .onnx_backend import OnnxModel
+
+Loaded = tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]
+
+_reopened: WeakKeyDictionary[OnnxModel, Loaded] = WeakKeyDictionary()
+_reopening = Lock()
 
 
-def load(
-    folder: Path, device: str | torch.device = "cpu"
-) -> tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]:
+def load(folder: Path, device: str | torch.device = "cpu") -> Loaded:
     with blaming(folder), no_progress_bar():
         kind = read_config(folder).get("model_type")
         if kind not in ARCHITECTURES:
@@ -38,6 +44,15 @@ def load(
     except (AssertionError, RuntimeError) as error:
         raise InputError(f"Cannot use the device {device!r}: {error}") from error
     return model, tokenizer
+
+
+def reopened(graphs: OnnxModel) -> Loaded:
+    """The model that the graphs were exported from. They give only logits, and cannot be saved."""
+    with _reopening:
+        if graphs not in _reopened:
+            with graphs.checkpoint.on_disk() as folder:
+                _reopened[graphs] = load(folder)
+        return _reopened[graphs]
 
 
 def save(model: QAMatchPreTrainedModel, tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:

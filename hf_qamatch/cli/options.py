@@ -39,7 +39,10 @@ class ModelOptions:
 
     name: Model = None
     revision: Revision = None
-    backend: Annotated[Literal["torch", "onnx"], Option(help="What runs the model.")] = "torch"
+    backend: Annotated[
+        Literal["auto", "torch", "onnx"],
+        Option(help="What runs the model. auto takes the fastest."),
+    ] = "auto"
     device: Device = "cpu"
     any_language: Annotated[bool, Option("--any-language", help="Skip the language check.")] = False
 

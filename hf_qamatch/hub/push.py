@@ -39,7 +39,7 @@ def push_model(folder: str | Path, repo: str, public: bool = False, *, anyway: b
     if not anyway:
         _check_useful(source)
     repo = check_destination(repo, public)
-    matcher = Matcher.from_pretrained(source)
+    matcher = Matcher.from_pretrained(source, backend="torch")
     with tempfile.TemporaryDirectory() as name:
         staged = Path(name)
         # Saved afresh, it holds nothing else that lay in the folder, and only our own code.

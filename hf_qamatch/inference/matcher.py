@@ -5,20 +5,21 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from ..backends.checkpoint import locate
+from ..backends.choice import AnyBackend, check_choice, open_backend
 from ..backends.onnx_backend import OnnxModel
 from ..labels import identifier
 from ..models.batching import Ints
 from ..models.encoding import distinct_texts, encode_texts, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
-from ..models.planning import Backend, Floats, blank_texts, verdicts_of
+from ..models.planning import Floats, blank_texts, verdicts_of
 from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from ..models.modeling_qamatch import QAMatchPreTrainedModel
 
 Item = TypeVar("Item")
+InTorch = tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]
 BLANK = "The question is blank."
 PLAIN_START = re.compile(r"(?:\s|<[^<>]*+>)*+\w")  # A text that starts so surely has a word.
 
@@ -64,45 +66,42 @@ class RankedAnswer:
 class Matcher:
     """A model with its tokenizer. Outside a thread, a pair's result depends on that pair alone."""
 
-    def __init__(
-        self, model: "Backend[Floats] | Backend[torch.Tensor]", tokenizer: AnyTokenizer
-    ) -> None:
+    def __init__(self, model: AnyBackend, tokenizer: AnyTokenizer) -> None:
         if len(model.settings.labels) < 2:
             raise InputError("Matcher needs a classifier with at least two labels.")
-        self.model, self.tokenizer = model, tokenizer
+        self.backend, self._tokenizer = model, tokenizer
         self.any_language = False  # If set, only blank questions are refused.
+        self._is_auto = False
 
     @classmethod
     def from_pretrained(
         cls,
         name: str | os.PathLike[str] | None = None,
         *,
-        backend: str = "torch",
+        backend: str = "auto",
         device: "str | torch.device" = "cpu",
         revision: str | None = None,
     ) -> Self:
         """Load the bundled model, or the checkpoint in a folder or on the Hub."""
-        if backend not in ("torch", "onnx"):
-            raise InputError(f"The backend must be 'torch' or 'onnx', not {backend!r}.")
-        if backend == "onnx" and str(device) != "cpu":
-            raise InputError("The ONNX backend runs on the CPU only.")
-        folder = locate(name, revision)  # A wrong name need not wait for torch.
-        if backend == "torch":
-            from ..backends.torch_backend import load
-
-            return cls(*load(folder, device))
-        model = OnnxModel(folder)
-        return cls(model, model.tokenizer)
+        check_choice(backend, device)
+        matcher = cls(*open_backend(locate(name, revision), backend, device))
+        matcher._is_auto = backend == "auto"
+        return matcher
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
         """Write a checkpoint that loads without this package. Column 1 is the positive label."""
         from ..backends.torch_backend import save
 
-        save(self.torch_model, self.torch_tokenizer, Path(folder))
+        save(*self._in_torch(), Path(folder))
 
     @property
     def settings(self) -> Settings:
-        return self.model.settings
+        return self.backend.settings
+
+    @property
+    def backend_tokenizer(self) -> Tokenizer:
+        """The tokenizer that scoring uses. Unlike `tokenizer`, it never needs transformers."""
+        return backend_of(self._tokenizer)
 
     @property
     def labels(self) -> list[str]:
@@ -218,7 +217,7 @@ class Matcher:
 
         from ..explain.attention import explain
 
-        return explain(self.torch_model, self.tokenizer, question, answer)
+        return explain(self._in_torch()[0], self._tokenizer, question, answer)
 
     def unreadable(
         self, questions: Iterable[str | None], check_language: bool = True
@@ -257,35 +256,62 @@ class Matcher:
             )
 
     @property
+    def model(self) -> AnyBackend:
+        """The torch model; or the graphs, if `backend="onnx"` asked for them."""
+        self._hand_over()
+        return self.backend
+
+    @model.setter
+    def model(self, model: AnyBackend) -> None:
+        self._hand_over()
+        self.backend = model
+
+    @property
+    def tokenizer(self) -> AnyTokenizer:
+        """The tokenizer that goes with `model`."""
+        self._hand_over()
+        return self._tokenizer
+
+    @tokenizer.setter
+    def tokenizer(self, tokenizer: AnyTokenizer) -> None:
+        self._hand_over()
+        self._tokenizer = tokenizer
+
+    @property
     def torch_model(self) -> "QAMatchPreTrainedModel":
-        """The model in torch. Graphs give only logits, so for them the checkpoint is opened."""
-        if isinstance(self.model, OnnxModel):
-            return self._reopened[0]
-        return cast("QAMatchPreTrainedModel", self.model)
+        """The model in torch, on any backend."""
+        self._hand_over()
+        return self._in_torch()[0]
 
     @property
     def torch_tokenizer(self) -> "PreTrainedTokenizerFast":
         """The transformers tokenizer that goes with `torch_model`."""
-        if isinstance(self.model, OnnxModel):
-            return self._reopened[1]
-        return cast("PreTrainedTokenizerFast", self.tokenizer)
+        self._hand_over()
+        return self._in_torch()[1]
 
-    @cached_property
-    def _reopened(self) -> tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]:
-        from ..backends.torch_backend import load
+    def _hand_over(self) -> None:
+        """Whoever holds the torch objects may change them, so from then on they score."""
+        if self._is_auto:
+            self.backend, self._tokenizer = self._in_torch()
+            self._is_auto = False
 
-        assert isinstance(self.model, OnnxModel)
-        return load(self.model.folder)
+    def _in_torch(self) -> InTorch:
+        backend = self.backend
+        if not isinstance(backend, OnnxModel):
+            return cast(InTorch, (backend, self._tokenizer))
+        from ..backends.torch_backend import reopened
+
+        return reopened(backend)
 
     def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Verdicts:
         """`columns` are none, or the pairs' threads, askers and authors."""
-        batch = encode_texts(texts, pairs, self.tokenizer, self.settings)
+        batch = encode_texts(texts, pairs, self._tokenizer, self.settings)
         if columns:
             # A reply with no words is no part of its thread, as in training.
             is_blank = blank_texts(batch.tokens, batch.lengths, self.settings)[pairs[:, 1]]
             ids = [None if blank else key for key, blank in zip(columns[0], is_blank, strict=True)]
             batch = replace(batch, threads=Threads.of(ids, *columns[1:]))
-        return verdicts_of(self.model, batch)
+        return verdicts_of(self.backend, batch)
 
     def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:
         """The rows whose question can be read, or None for all. The others are reported."""
@@ -307,7 +333,7 @@ class Matcher:
             return True
         if PLAIN_START.match(text):
             return False
-        tokens, _ = tokenize(*cleaned([text], backend_of(self.tokenizer)), settings.max_text_length)
+        tokens, _ = tokenize(*cleaned([text], self.backend_tokenizer), settings.max_text_length)
         return set(tokens.tolist()) <= {settings.boundary_token_id}
 
 
