@@ -13,6 +13,7 @@ from types import FrameType
 
 from typer import TyperException
 
+from ..extras import advising
 from ..models.errors import InputError
 from .commands import parse
 from .printing import print_message
@@ -24,9 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings(), _unwinding_on_sigterm():
         warnings.showwarning = lambda message, *_, **__: print_message(message)
         try:
-            call = parse(sys.argv[1:] if arguments is None else arguments)
-            if call is not None:
-                call()
+            with advising():
+                call = parse(sys.argv[1:] if arguments is None else arguments)
+                if call is not None:
+                    call()
             sys.stdout.flush()
         except TyperException as error:
             print_message(f"error: {error.format_message()} See --help.")

@@ -6,6 +6,7 @@ tokenizer does the same, and needs no Python to run.
 
 import math
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from importlib.util import find_spec
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
+from ..extras import require
 from ..models.errors import InputError
 from .assembly import MIN_TEXTS, UNKNOWN, Vocabulary, assemble, common_tokens, split_words
 from .hub import reduce_width
@@ -41,10 +43,9 @@ def vocabulary_from_chinese(
     texts: Iterable[str], width: int = 100, *, clauses: bool = False, window: int = 1
 ) -> Vocabulary:
     """Learn words and their skip-gram vectors from unlabelled texts, repeatably."""
-    if not find_spec("gensim") or not find_spec("jieba"):
-        raise InputError(
-            'The "jieba" vocabulary needs Python 3.13 or older, and: pip install ".[chinese]"'
-        )
+    if sys.version_info >= (3, 14) and not find_spec("gensim"):
+        raise InputError('The "jieba" vocabulary needs Python 3.13 or older.')
+    require("gensim", "jieba")
     from gensim.models import Word2Vec
 
     texts = list(texts)

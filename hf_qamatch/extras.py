@@ -1,0 +1,78 @@
+"""Libraries that an install may lack, and the one message that says how to get them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from .models.errors import InputError
+
+FULL, LITE = "hf-qamatch", "hf-qamatch-lite"
+# By the names that they are imported by.
+ONLY_IN_FULL = {
+    "accelerate",
+    "datasets",
+    "evaluate",
+    "matplotlib",
+    "onnx",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "torch",
+    "transformers",
+}
+EXTRA_OF = {
+    "fastapi": "serve",
+    "gensim": "chinese",
+    "httptools": "serve",
+    "jieba": "chinese",
+    "optuna": "search",
+    "pyarrow": "parquet",
+    "starlette": "serve",
+    "uvicorn": "serve",
+}
+LITE_EXTRAS = {"parquet", "serve"}
+
+
+class NotInstalledError(ModuleNotFoundError, InputError):
+    """A feature needs a library that this install lacks."""
+
+
+def require(*libraries: str) -> None:
+    """Say what to install now, before work that would be lost when the import failed later."""
+    for library in libraries:
+        if find_spec(library) is None:
+            raise _not_installed(library)
+
+
+@contextmanager
+def advising() -> Iterator[None]:
+    """Say what to install if an optional library fails to import. It is also a decorator."""
+    try:
+        yield
+    except NotInstalledError:
+        raise
+    except ModuleNotFoundError as error:
+        if error.name not in ONLY_IN_FULL and error.name not in EXTRA_OF:
+            raise
+        raise _not_installed(error.name) from error
+
+
+def _not_installed(library: str) -> NotInstalledError:
+    extra = EXTRA_OF.get(library)
+    command = f'pip install ".[{extra}]"' if extra else "pip install ."
+    lack = "which is not installed"
+    if _is_installed(LITE) and not _is_installed(FULL):
+        if extra in LITE_EXTRAS:
+            command = f'pip install "./lite[{extra}]"'
+        else:
+            # Both have the same files, so removing the light one afterwards would break the other.
+            command = f"pip uninstall {LITE} && {command}"
+            lack = "which the light install leaves out"
+    message = f"This needs {library}, {lack}. In a clone of the project, run: {command}"
+    return NotInstalledError(message, name=library)
+
+
+def _is_installed(distribution: str) -> bool:
+    from importlib.metadata import distributions  # It is slow to import.
+
+    return any(distributions(name=distribution))
