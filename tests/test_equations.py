@@ -8,8 +8,8 @@ from helpers import PAIRS, encode
 from torch.testing import assert_close
 
 from hf_qamatch.models import modeling_bgmn
-from hf_qamatch.models.batching import ScanOrder
 from hf_qamatch.models.encoder import BiRNN
+from hf_qamatch.models.segments import Segments
 
 VARIANTS = [
     *((arch, {}) for arch in equations.BY_ARCH),
@@ -95,7 +95,7 @@ def test_scan_equals_torch(rnn_type, lengths):
     rows = np.random.default_rng(0).integers(11, size=sum(lengths))
     results = []
     for run in (layer.scan, layer.native):
-        states = run(inputs, rows, ScanOrder.of(np.array(lengths)))
+        states = run(inputs, torch.from_numpy(rows), Segments(np.array(lengths)))
         results.append(
             [states, *torch.autograd.grad(states.sin().sum(), [inputs, *layer.parameters()])]
         )

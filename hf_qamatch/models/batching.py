@@ -84,25 +84,3 @@ class PairBatch:
         order = np.lexsort((questions, -longest[questions]))
         count = -(-total // (budget * workers)) * workers
         return [np.sort(order[block]) for block in blocks(costs[order], -(-total // count))]
-
-
-@dataclass(frozen=True)
-class ScanOrder:
-    """The time-major order in which a recurrence visits sequences, longest first."""
-
-    sizes: Ints  # [steps]: how many sequences are still running
-    slots: Ints  # [2, items]: each item's place in that order, read forward and read backward
-
-    @classmethod
-    def of(cls, lengths: Ints) -> "ScanOrder":
-        sizes = len(lengths) - np.bincount(lengths).cumsum()[:-1]
-        rank = np.argsort(-lengths, kind="stable").argsort().repeat(lengths)
-        forward = positions(lengths)
-        steps = np.stack([forward, lengths.repeat(lengths) - 1 - forward])
-        return cls(sizes, starts(sizes)[steps] + rank)
-
-    def arrange(self, values: Ints) -> Ints:
-        """[items] -> [2, slots]: the value that each direction reads at each slot."""
-        arranged = np.empty_like(self.slots)
-        arranged[0, self.slots[0]] = arranged[1, self.slots[1]] = values
-        return arranged

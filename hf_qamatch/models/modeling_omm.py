@@ -12,7 +12,7 @@ from .configuration_omm import OMMConfig
 from .encoder import BiRNN, Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
 from .perspectives import Perspectives
-from .segments import Segments, as_index
+from .segments import Segments
 from .signals import PairSignals
 
 
@@ -69,10 +69,14 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
     def represent(
         self, plan: ClauseBatch, output_attentions: bool = False
     ) -> tuple[Tensor, OMMAttentions | None]:
-        read = self.encoder(plan.tokens, plan.lengths)  # equations 1 to 4
-        vectors, word_weights = self.one_vs_one(read, plan)
-        vectors, sentence_weights = self.one_vs_many(vectors, self.segments(plan.counts))
-        signals = self.signals(read, self.segments(plan.text_lengths), as_index(plan.pairs))
+        sentences, answers, texts = (
+            self.segments(self.on_device(lengths))
+            for lengths in (plan.lengths, plan.counts, plan.text_lengths)
+        )
+        read = self.encoder(plan.tokens, sentences.lengths)  # equations 1 to 4
+        vectors, word_weights = self.one_vs_one(read, sentences, self.on_device(plan.matches))
+        vectors, sentence_weights = self.one_vs_many(vectors, answers)
+        signals = self.signals(read, texts, self.on_device(plan.pairs))
         vectors = self.dropout(torch.cat([vectors, *signals], dim=1))  # for equation 16
         if self.dense is not None:
             vectors = self.dropout(self.dense(vectors).relu())
@@ -80,10 +84,14 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
             return vectors, None
         return vectors, OMMAttentions(*_place_words(word_weights, plan), sentence_weights)
 
-    def one_vs_one(self, read: Reading, plan: ClauseBatch) -> tuple[Tensor, Tensor]:
+    def one_vs_one(
+        self,
+        read: Reading,
+        sentences: Segments,
+        matches: Tensor,  # [matches, 2]
+    ) -> tuple[Tensor, Tensor]:
         """Section 4.1: vectors [matches, width], and weights [words], each question's first."""
-        matches = as_index(plan.matches)
-        words, sides = self.segments(plan.lengths).select(matches.flatten())
+        words, sides = sentences.select(matches.flatten())
         others = sides.spread(matches.flip(1).flatten())
         cosines = self.matching(read.states, words, read.last, others)  # equations 5 to 7
         if self.config.word_pooling == "joint":
@@ -99,7 +107,7 @@ class OMMForSequenceClassification(QAMatchPreTrainedModel):
         """Section 4.2: one vector for the whole answer."""
         if self.clause_encoder is None:
             return vectors, None
-        rows = torch.arange(vectors.shape[0])
+        rows = torch.arange(vectors.shape[0], device=vectors.device)
         encoded = self.clause_encoder(vectors, rows, answers.lengths)  # equation 12
         if self.sentence_pool is None:
             return encoded.last, None
@@ -119,5 +127,5 @@ def _place_words(weights: Tensor, clauses: ClauseBatch) -> tuple[Tensor, Tensor]
     grid = weights.new_zeros(
         2, len(clauses.counts), int(clauses.counts.max()), max(question, answer)
     )
-    grid[tuple(torch.as_tensor(index, device=weights.device))] = weights
+    grid[tuple(torch.from_numpy(index).to(weights.device))] = weights
     return grid[0, :, :, :question], grid[1, :, :, :answer]
