@@ -2,7 +2,6 @@
 
 import os
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +32,7 @@ def explain(
         with replacing(html) as partial:
             partial.write_text(explanation.to_html(), "utf-8")
     if json:
-        print_json(asdict(explanation))
+        print_json(explanation.to_dict())
     else:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         print(explanation_text(explanation, colour))

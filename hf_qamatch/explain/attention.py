@@ -7,24 +7,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ..models.batching import PairBatch
 from ..models.encoding import encode_pairs
 from ..models.errors import InputError
 from ..models.modeling_bgmn import BGMNAttentions
 from ..models.modeling_omm import OMMAttentions
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from ..models.planning import best_windows, verdicts_of
+from ..models.planning import best_windows, plan_of, without_blanks
+from ..models.probabilities import Verdicts, label_logits
 from ..models.settings import Settings
 from ..models.tokenizing import AnyTokenizer, backend_of, encode_start
 from ..vocabulary.cleanup import ENTITY
-from .explanation import Explanation
-from .findings import Span, View
+from .findings import Attention, Span, View
+from .sentences import Sentences
 
-SENTENCE_END = re.compile(
-    r"\b(?:mrs?|ms|dr|st|vs|(?:[a-z]\.)+[a-z])\.\s"  # An abbreviation ends nothing.
-    r"|([。！？\r\n]|[.!?…][\"')\]]*\s|\.{3}(?!\.))\s*",
-    re.IGNORECASE,
-)
 Weights = NDArray[np.floating]
 
 
@@ -66,11 +61,6 @@ class _Text:
             self.span(*w[:2], s / total) for w, s in zip(self.words, sums, strict=True) if s > 0
         ]
 
-    def places(self, span: Span) -> list[int]:
-        """The tokens of the words in a span."""
-        inside = (places for start, _, places in self.words if span.start <= start < span.end)
-        return [place for places in inside for place in places]
-
     def covering(self, words: list[Span], weight: float) -> Span:
         return self.span(words[0].start, words[-1].end, weight)
 
@@ -82,54 +72,28 @@ def _is_inserted(piece: str, original: str) -> bool:
     return piece.removeprefix("##").lower() != original.lower()
 
 
-def explain(
+def attend(
     model: QAMatchPreTrainedModel, tokenizer: AnyTokenizer, question: str, answer: str
-) -> Explanation:
+) -> tuple[Verdicts, Attention]:
+    """The pair's result, and where the model looked, from one pass."""
     settings = model.settings
     batch, offsets = best_windows(model, encode_pairs([(question, answer)], tokenizer, settings))
     with model.scoring():
-        attentions = model.match(batch, output_attentions=True).get("attentions")
+        vectors, attentions = model.represent(plan_of(batch, settings), output_attentions=True)
+        outputs = model.classifier(vectors).float().cpu().numpy()  # [1, outputs]
     asked = _Text(question, tokenizer, settings)
     replied = _Text(answer, tokenizer, settings, int(offsets[0]))
     if isinstance(attentions, BGMNAttentions) and attentions.answer is not None:
-        words, sentences, views = _by_hop(attentions, asked, replied)
+        attention = _by_hop(attentions, asked, replied)
     elif isinstance(attentions, OMMAttentions):
-        words, sentences, views = _by_clause(attentions, asked, replied)
+        attention = _by_clause(attentions, asked, replied)
     else:
         raise InputError("Only BGMN and OMM models that attend to the answer can explain a result.")
-    # The reply and each of its sentences are judged in one call.
-    verdicts = verdicts_of(model, _with_sentences(batch, replied, sentences))
-    values = verdicts.probabilities[0]
-    merits = [sentence.weight for sentence in sentences]
-    if settings.positive_label is not None:
-        merits = verdicts.probabilities[1:, settings.labels.index(settings.positive_label)].tolist()
-    probabilities = dict(zip(settings.labels, values.tolist(), strict=True))
-    return Explanation(
-        question=question,
-        answer=answer,
-        label=settings.labels[values.argmax()],
-        score=None if settings.positive_label is None else probabilities[settings.positive_label],
-        probabilities=probabilities,
-        role=verdicts.role_names(settings)[0],
-        words=words,
-        sentences=sentences,
-        best_sentence=sentences[np.argmax(merits)] if sentences else None,
-        views=views,
-    )
+    logits = without_blanks(label_logits(outputs, settings), batch, settings)
+    return Verdicts.of(logits, outputs, settings), attention
 
 
-def _with_sentences(pair: PairBatch, answer: _Text, sentences: list[Span]) -> PairBatch:
-    """The one pair, and then its question with each sentence as a reply of its own."""
-    question, reply = pair.pairs[0]
-    texts = np.split(pair.tokens, pair.lengths.cumsum()[:-1])
-    parts = [texts[question], texts[reply], *(texts[reply][answer.places(s)] for s in sentences)]
-    pairs = np.array([[0, index] for index in range(1, len(parts))])
-    return PairBatch(np.concatenate(parts), np.array([*map(len, parts)]), pairs)
-
-
-def _by_hop(
-    attentions: BGMNAttentions, question: _Text, answer: _Text
-) -> tuple[list[Span], list[Span], list[View]]:
+def _by_hop(attentions: BGMNAttentions, question: _Text, answer: _Text) -> Attention:
     """A word's weight is its mean over the hops, and a sentence's is the sum over its words."""
     views = [
         View(side, f"hop {hop}", text.spans(weights))
@@ -138,17 +102,14 @@ def _by_hop(
         for hop, weights in enumerate(_first(hops), start=1)
     ]
     words = answer.spans(_first(attentions.answer).mean(axis=0))
-    ends = [
-        found.end() for found in SENTENCE_END.finditer(answer.text, 0, answer.end + 1) if found[1]
-    ]
-    edges = np.searchsorted([word.start for word in words], [0, *ends, len(answer.text)])
+    later = Sentences(answer.text).starts()[1:]
+    edges = np.searchsorted([word.start for word in words], [0, *later, len(answer.text)])
     groups = [words[start:end] for start, end in pairwise(np.unique(edges))]
-    return words, [answer.covering(g, sum(word.weight for word in g)) for g in groups], views
+    sentences = [answer.covering(g, sum(word.weight for word in g)) for g in groups]
+    return Attention(words, sentences, views)
 
 
-def _by_clause(
-    attentions: OMMAttentions, question: _Text, answer: _Text
-) -> tuple[list[Span], list[Span], list[View]]:
+def _by_clause(attentions: OMMAttentions, question: _Text, answer: _Text) -> Attention:
     """As in the paper's figure 4, a word's weight within its clause is scaled by the clause's."""
     asked, replied = _first(attentions.question), _first(attentions.answer)
     shares = np.full(len(replied), 1 / len(replied))
@@ -165,7 +126,7 @@ def _by_clause(
             ]
             words += [answer.span(word.start, word.end, word.weight * share) for word in own]
             sentences.append(answer.covering(own, share))
-    return words, sentences, views
+    return Attention(words, sentences, views)
 
 
 def _first(batch: torch.Tensor | None) -> Weights:

@@ -1,6 +1,10 @@
 """What an explanation holds."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from ..models.errors import InputError
+
+NO_ATTENTION = "The weights of words need torch. Install the full package, hf-qamatch."
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,13 @@ class View:
 
 
 @dataclass(frozen=True)
+class Attention:
+    words: list[Span]  # the answer's words, with weights that add up to one
+    sentences: list[Span]  # the answer's sentences (OMM: clauses), likewise
+    views: list[View]
+
+
+@dataclass(frozen=True)
 class Findings:
     """A pair's result, and where the model looked."""
 
@@ -32,7 +43,34 @@ class Findings:
     score: float | None
     probabilities: dict[str, float]
     role: str | None
-    words: list[Span]  # the answer's words, with weights that add up to one
-    sentences: list[Span]  # the answer's sentences (OMM: clauses), likewise
+    positive_label: str | None
     best_sentence: Span | None  # the one that answers best by itself; None if there are no words
-    views: list[View]
+    attention: Attention | None  # None without torch. Then the best sentence's weight is NaN.
+
+    @property
+    def note(self) -> str | None:
+        """What to install, if there is no attention."""
+        return None if self.attention else NO_ATTENTION
+
+    @property
+    def words(self) -> list[Span]:
+        return self._attended().words
+
+    @property
+    def sentences(self) -> list[Span]:
+        return self._attended().sentences
+
+    @property
+    def views(self) -> list[View]:
+        return self._attended().views
+
+    def to_dict(self) -> dict[str, object]:
+        """Plain values, as `qamatch explain --json` prints them."""
+        values = asdict(self)
+        attention = values.pop("attention")
+        return values | (attention or {"note": self.note})
+
+    def _attended(self) -> Attention:
+        if self.attention is None:
+            raise InputError(self.note)
+        return self.attention

@@ -25,6 +25,8 @@ def verdict(explanation: Findings) -> str:
 
 def sentence_rows(explanation: Findings) -> Iterator[tuple[float, Shaded]]:
     """Each sentence of the answer, with its weight."""
+    if explanation.attention is None:
+        return
     peak = max((word.weight for word in explanation.words), default=1)
     for each in explanation.sentences:
         yield each.weight, shade(explanation.answer, explanation.words, peak, each.start, each.end)
@@ -32,6 +34,8 @@ def sentence_rows(explanation: Findings) -> Iterator[tuple[float, Shaded]]:
 
 def view_rows(explanation: Findings) -> Iterator[tuple[str, Shaded]]:
     """Each view, with its title: the questions first."""
+    if explanation.attention is None:
+        return
     for view in sorted(explanation.views, key=lambda view: view.side == "answer"):
         words = view.words
         if words:

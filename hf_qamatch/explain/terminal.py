@@ -20,6 +20,8 @@ def explanation_text(explanation: Findings, colour: bool) -> str:
     lines = [printable(verdict(explanation))]
     if explanation.best_sentence:
         lines.append(f"Best sentence: {printable(explanation.best_sentence.text)}")
+    if explanation.note:
+        lines += ["", explanation.note]
     lines += ["", *(f"{weight:.2f}  {line(runs)}" for weight, runs in sentence_rows(explanation))]
     lines += ["", *(f"{title + ':':20}{line(runs)}" for title, runs in view_rows(explanation))]
     return "\n".join(lines).rstrip()

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerFast
 
     from ..explain.explanation import Explanation
+    from ..explain.sentences import Sentence
     from ..models.modeling_qamatch import QAMatchPreTrainedModel
 
 Item = TypeVar("Item")
@@ -215,9 +217,23 @@ class Matcher:
         question, answer = text_of(question, "The question"), text_of(answer, "The answer")
         self.check_question(question, check_language)
 
-        from ..explain.attention import explain
+        from ..explain.making import explain
 
-        return explain(self._in_torch()[0], self._tokenizer, question, answer)
+        torch_model = self._in_torch()[0] if find_spec("torch") else None
+        return explain(self.backend, self.backend_tokenizer, torch_model, question, answer)
+
+    def best_sentences(self, pairs: Iterable[Sequence[str | None]]) -> "list[Sentence | None]":
+        """For each (question, answer), the answer's sentence that scores highest by itself.
+
+        It is None if the answer has no words. The questions' language is not checked.
+        """
+        self.check_ranking()
+        texts, indices = distinct_texts(_listed(pairs, "pairs", dimensions=2))
+
+        from ..explain.sentences import best_sentences
+
+        listed = [(texts[question], texts[answer]) for question, answer in indices.tolist()]
+        return best_sentences(self.backend, self.backend_tokenizer, listed)
 
     def unreadable(
         self, questions: Iterable[str | None], check_language: bool = True

@@ -1,0 +1,73 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_qamatch import Matcher
+from hf_qamatch.explain.own_words import OwnWords
+from hf_qamatch.explain.sentences import Sentences
+from hf_qamatch.models.cleaning import clean
+
+WRAPPED = "You have to switch the second controller off in the firmware's\nmenu before you boot."
+POOL = "What time does the pool close?"
+REPLY = "<p>I love that place, we went on holiday.</p><p>At <b>6</b> pm.</p><p>Have fun!</p>"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("<p>One <b>two</b>.</p><p>Three</p>", ["One <b>two</b>.", "Three"]),
+        ("> Is it on?\r\n\r\nIt is. Look again\r\n-- \r\nMe", ["It is.", "Look again"]),
+        ("See https://a.org/b/c?d=1 first. Ok", ["See https://a.org/b/c?d=1 first.", "Ok"]),
+        ("Read [this](https://a.org/b). Ok", ["Read [this](https://a.org/b).", "Ok"]),
+        ("1. Ask Dr. Who, e.g. today.\n2. Wait", ["1. Ask Dr. Who, e.g. today.", "2. Wait"]),
+        ('He said "no." Well...maybe', ['He said "no."', "Well...", "maybe"]),
+        (f"{WRAPPED}\nthanks", [WRAPPED, "thanks"]),
+        ("Run:\n```\nmake all\n```", ["Run:", "make all"]),
+        ("好的，可以。不是！", ["好的，可以。", "不是！"]),
+        ("👍", ["👍"]),
+        ("<p> </p>", []),
+    ],
+)
+def test_sentences_lie_on_the_replys_own_characters(reply, expected):
+    sentences = Sentences(reply)
+    found = [sentences.located(index) for index in range(len(sentences.texts))]
+    assert [reply[each.start : each.end] for each in found] == expected
+    assert sentences.starts() == [each.start for each in found]
+
+
+PARTS = ["<p>", "</p>", "<b>", "\r\n", "\n", "> ", "```", "**", "<@U1>", "http://a.b/c", " ", "#"]
+
+
+@given(st.lists(st.sampled_from([*PARTS, "<blockquote>", "</blockquote>", "Use this:"])))
+def test_every_kept_character_is_found_again(parts):
+    post = "".join(chr(0x4E00 + place) if part == "#" else part for place, part in enumerate(parts))
+    own = OwnWords(post)
+    assert own.text == clean(post)
+    kept = [place for place, character in enumerate(own.text) if not character.isascii()]
+    edges = own.in_post([edge for place in kept for edge in (place, place + 1)])
+    found = [post[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    assert found == [own.text[place] for place in kept]
+
+
+@pytest.mark.parametrize("arch", ["bgmn", "omm", "scnn"])
+def test_the_best_sentence_is_the_one_that_ranks_first(build, arch):
+    matcher = build(arch)
+    sentences = ["Try the bank.", "Thanks!", "Where is the visa office?"]
+    pairs = [("bank?", " ".join(sentences)), ("visa?", None), ("visa?", " ".join(sentences[1:]))]
+    first, blank, last = matcher.best_sentences(pairs)
+    assert first.text == matcher.rank("bank?", sentences)[0].text
+    assert last.text == matcher.rank("visa?", sentences[1:])[0].text
+    assert blank is None and matcher.best_sentences([]) == []
+
+
+def test_explain_without_torch(monkeypatch):
+    matcher = Matcher.from_pretrained()
+    full = matcher.explain(POOL, REPLY)
+    monkeypatch.setattr("hf_qamatch.inference.matcher.find_spec", lambda name: None)
+    light = matcher.explain(POOL, REPLY)
+    assert light.best_sentence.text == full.best_sentence.text == "At <b>6</b> pm."
+    assert light.score == pytest.approx(full.score, abs=1e-4)
+    assert "hf-qamatch" in light.note and light.note in str(light)
+    assert light.to_dict()["note"] == light.note and "words" in full.to_dict()
+    with pytest.raises(ValueError, match="hf-qamatch"):
+        _ = light.words
