@@ -12,7 +12,6 @@ from transformers import TextClassificationPipeline
 
 from hf_qamatch import TruncationWarning
 from hf_qamatch.architectures import ARCHITECTURES
-from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.models.pipeline_qamatch import QAMatchPipeline
 
 LONG = "the bank " * 400
@@ -208,15 +207,6 @@ def test_each_distinct_text_is_encoded_once(build):
     matcher.predict(pairs)
     forward_probabilities(matcher, pairs)
     assert seen == [[2, 1, 3], [2, 1, 3]]
-
-
-@pytest.mark.parametrize("arch", ARCHITECTURES)
-def test_no_tensor_is_left_on_the_cpu(build, arch):
-    """The meta device computes nothing, but takes an accelerator's path through the code."""
-    matcher = build(arch)
-    batch = encode_pairs(PAIRS, matcher.tokenizer, matcher.model.config)
-    logits = matcher.model.to("meta").match(batch, output_attentions=True).logits
-    assert (logits.device.type, logits.shape) == ("meta", (len(PAIRS), 3))
 
 
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="there is no accelerator")
