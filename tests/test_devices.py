@@ -17,6 +17,7 @@ from hf_qamatch.models.batching import PairBatch
 from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.models.planning import outputs_of
 from hf_qamatch.models.threads import Threads
+from hf_qamatch.training.hardware import repeatable
 
 REAL = torch.accelerator.current_accelerator(check_available=True)
 WINDOWS = {"max_text_length": 9, "max_reply_length": 99}
@@ -94,3 +95,13 @@ def test_a_chunk_s_overhead_is_fixed_and_its_memory_linear(build):
         assert many[name] == few[name], name
     assert many["copies to the device"] <= 4 and many["waits"] <= 10
     assert many["largest tensor"] <= 20 * few["largest tensor"]
+
+
+def test_training_on_cuda_is_deterministic_and_leaves_torch_as_it_was():
+    with repeatable(torch.device("cpu")):
+        assert not torch.are_deterministic_algorithms_enabled()
+    with pytest.raises(KeyboardInterrupt), repeatable(torch.device("cuda")):
+        assert torch.are_deterministic_algorithms_enabled()
+        raise KeyboardInterrupt
+    assert not torch.are_deterministic_algorithms_enabled()
+    assert torch.utils.deterministic.fill_uninitialized_memory

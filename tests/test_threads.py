@@ -115,6 +115,8 @@ def test_training_learns_what_only_the_thread_tells(encoder, tmp_path):
     ]
     model = {"embedding_size": 12, "hidden_size": 4, "attention_size": 4, "classifier_size": 4}
     settings = {"threads": True, "epochs": 4, "learning_rate": 0.02, "calibrate": True}
+    # By labels, the first epoch would often tie for best, and it is right only by a hair.
+    settings |= {"select_by": "loss", "cross_validate": False}
     summary = train(
         table_of_rows(rows), tmp_path, Recipe(vocabulary=encoder, model=model, **settings)
     )

@@ -1,6 +1,10 @@
 """The one device that a process trains on, and what that device can do."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from transformers import TrainingArguments
@@ -25,6 +29,29 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """For a while, CUDA adds gradients up in a fixed order, so that a seed fixes the weights.
+
+    By default, those of a row that was looked up twice are added in whatever order they come.
+    """
+    settings: Any = torch.utils.deterministic
+    mode, fills = torch.get_deterministic_debug_mode(), settings.fill_uninitialized_memory
+    if device.type != "cuda" or mode:
+        yield
+        return
+    torch.set_deterministic_debug_mode("warn")  # An op with no fixed order must not end a run.
+    settings.fill_uninitialized_memory = False  # It would cost a launch for each new tensor.
+    try:
+        with warnings.catch_warnings():
+            # Each item is in one segment, so the gradients of the segments' maxima never meet.
+            warnings.filterwarnings("ignore", "embedding_bag_backward_cuda_max")
+            yield
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+        settings.fill_uninitialized_memory = fills
 
 
 @dataclass

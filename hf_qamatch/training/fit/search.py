@@ -1,8 +1,8 @@
 """Hyper-parameter search over a recipe's grid, through `Trainer.hyperparameter_search`."""
 
 import math
-from importlib.util import find_spec
 
+from ...extras import require
 from ...models.errors import InputError
 from ...models.modeling_qamatch import QAMatchPreTrainedModel
 from ..recipe import Recipe
@@ -13,8 +13,7 @@ from .trainer import DivergedError, MatchTrainer, Materials
 
 
 def check_search(recipe: Recipe, processes: int) -> None:
-    if not find_spec("optuna"):
-        raise InputError('Searching needs the extra: pip install ".[search]"')
+    require("optuna")
     if not recipe.search:
         raise InputError("The recipe has no [search] table of values to try.")
     if processes > 1:

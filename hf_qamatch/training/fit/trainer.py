@@ -13,7 +13,7 @@ from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState,
 from ...models.batching import Ints
 from ...models.errors import InputError
 from ...models.modeling_qamatch import QAMatchPreTrainedModel
-from ..hardware import OneDeviceArguments
+from ..hardware import OneDeviceArguments, repeatable
 from ..prepare.stage import Prepared
 from ..progress_bar import use_own_bar
 from ..recipe import Recipe
@@ -86,7 +86,7 @@ class MatchTrainer(Trainer):
         return self.core
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
-        with self.bar.closing():
+        with self.bar.closing(), repeatable(self.args.device):
             return super().train(*args, **kwargs)
 
     def create_optimizer(self, model: nn.Module | None = None) -> torch.optim.Optimizer:

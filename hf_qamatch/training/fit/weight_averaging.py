@@ -24,10 +24,8 @@ class WeightUpdates(TrainerCallback):
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object
     ) -> None:
         earlier = self.resumed or self.parameters
-        self.average = [
-            value.detach().to(parameter, copy=True) if self.span else parameter.detach()
-            for parameter, value in zip(self.parameters, earlier, strict=True)
-        ]
+        pairs = zip(self.parameters, earlier, strict=True) if self.span else ()
+        self.average = [value.detach().to(parameter, copy=True) for parameter, value in pairs]
 
     @torch.no_grad()
     def on_pre_optimizer_step(
@@ -49,6 +47,9 @@ class WeightUpdates(TrainerCallback):
     @contextmanager
     def averaged(self) -> Iterator[None]:
         """Give the model the averaged weights for a while."""
+        if not self.span:
+            yield
+            return
         current = [parameter.detach().clone() for parameter in self.parameters]
         self._load(self.average)
         try:

@@ -23,7 +23,7 @@ from transformers import (
 from ...models.batching import Ints, blocks
 from ...processes import processes
 from ..generation import Pair
-from ..hardware import OneDeviceArguments, choose_device, has_bfloat16
+from ..hardware import OneDeviceArguments, choose_device, has_bfloat16, repeatable
 from ..progress_bar import use_own_bar
 
 MAX_TOKENS = 256  # of a pair
@@ -43,13 +43,15 @@ class CrossEncoder:
         config.attention_probs_dropout_prob = 0.0
         self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         self.device = device or choose_device(None)
+        # Fused attention trains slower on a CPU, and on a GPU its gradients vary from run to run.
+        is_eager = self.device.type == "cpu" or labels is not None
         self.model = AutoModelForSequenceClassification.from_pretrained(
             name,
             config=config,
             dtype=torch.float32,
             trust_remote_code=False,
             ignore_mismatched_sizes=labels is not None,
-            attn_implementation="eager" if self.device.type == "cpu" else None,  # It trains faster.
+            attn_implementation="eager" if is_eager else None,
         ).to(self.device)
 
     def fine_tune(
@@ -89,7 +91,7 @@ class CrossEncoder:
                 train_dataset=_Rows(self._sizes(pairs)),
                 callbacks=list(callbacks),
             )
-            with use_own_bar(trainer).closing():
+            with use_own_bar(trainer).closing(), repeatable(self.device):
                 trainer.train()
 
     @torch.inference_mode()
