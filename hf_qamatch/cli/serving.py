@@ -4,11 +4,12 @@ import gc
 import os
 import sys
 import warnings
-from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from ..backends.checkpoint import BUNDLED
 from ..models.encoding import TruncationWarning
 from ..models.errors import InputError
 from ..server.limits import MAX_QUEUE, REQUEST_SECONDS
@@ -35,8 +36,6 @@ def serve(
     ] = REQUEST_SECONDS,
     model: ModelOptions,
 ) -> None:
-    if not all(map(find_spec, ("fastapi", "httptools", "uvicorn"))):
-        raise InputError('Serving needs the extra: pip install ".[serve]"')
     from ..server.app import create_app
     from ..server.guard import host_name
     from ..server.listening import is_loopback, listen, server_of
@@ -54,8 +53,15 @@ def serve(
         address = f"[{host}]" if ":" in host else host or "0.0.0.0"
         checks_hosts = allowed_hosts or is_loopback(listener)
         hosts = [address, *(allowed_hosts or [])] if checks_hosts else None
-        server = server_of(create_app(matcher, api_key, max_queue, hosts), timeout)
+        app = create_app(matcher, api_key, max_queue, hosts, _public_name(model.name))
+        server = server_of(app, timeout)
         gc.freeze()  # The libraries' objects would make every full collection a long pause.
         port = listener.getsockname()[1]
         print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
         server.run([listener])
+
+
+def _public_name(model: str | None) -> str:
+    """A Hub id, or a folder's name. Where the folder is, clients need not know."""
+    folder = BUNDLED if model is None else Path(model)
+    return folder.resolve().name if folder.is_dir() else str(model)

@@ -46,6 +46,8 @@ class Findings:
     positive_label: str | None
     best_sentence: Span | None  # the one that answers best by itself; None if there are no words
     attention: Attention | None  # None without torch. Then the best sentence's weight is NaN.
+    question_cut_at: int | None  # If the text was too long, how many of its characters were read.
+    answer_cut_at: int | None
 
     @property
     def note(self) -> str | None:

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 from ..backends.choice import AnyBackend
 from ..models.encoding import encode_pairs
 from ..models.planning import verdicts_of
+from .cuts import cuts_of
 from .explanation import Explanation
 from .findings import Span
 from .sentences import best_candidates, best_sentences
@@ -50,4 +51,6 @@ def explain(
         positive_label=positive,
         best_sentence=best,
         attention=attention,
+        question_cut_at=cuts_of([question], tokenizer, settings.max_text_length)[0],
+        answer_cut_at=cuts_of([answer], tokenizer, settings.max_reply_length)[0],
     )

@@ -12,7 +12,7 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** What a template wrote as <script type="application/json" id="…">{{ value | tojson }}</script> */
+/** The value that a template wrote, with `tojson`, into a script element of type application/json. */
 const embedded = (id) => JSON.parse(byId(id).textContent);
 
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -35,4 +35,27 @@ function scoreBar(value, tone) {
   const filled = element("span", { style: `width: ${percent(value)}` });
   const bar = element("span", { class: "bar", "aria-hidden": "true" }, filled);
   return element("span", { class: `score ${tone}` }, bar, percent(value));
+}
+
+const FENCED = /(^[ \t]*```[^]*?^[ \t]*```[ \t]*$\n?)/m;
+
+/** A post with its lines and code. `marked` ({start, end}) and `cutAt` count code points, as Python does. */
+function userText(text, { marked = null, cutAt = null } = {}) {
+  const points = Array.from(text);
+  const offset = (count) => points.slice(0, count).join("").length;
+  const [start, end] = marked ? [offset(marked.start), offset(marked.end)] : [0, 0];
+  const read = cutAt === null ? text : text.slice(0, offset(cutAt));
+  const post = element("div", { class: "text", dir: "auto" });
+  let from = 0;
+  for (const [index, block] of read.split(FENCED).entries()) {
+    const [before, after] = [start, end].map((edge) => Math.max(edge - from, 0));
+    const inside = block.slice(before, after);
+    const runs = [block.slice(0, before), inside && element("mark", {}, inside), block.slice(after)];
+    post.append(element(index % 2 ? "pre" : "span", {}, ...runs));
+    from += block.length;
+  }
+  if (cutAt === null) return post;
+  const note = `Cut here: the model did not read the last ${counted(points.length - cutAt, "character")}.`;
+  const rest = element("div", { class: "text muted", dir: "auto" }, points.slice(cutAt).join(""));
+  return element("div", {}, post, element("details", { class: "cut" }, element("summary", {}, note), rest));
 }

@@ -70,3 +70,8 @@ function latestOnly() {
   }
   return Object.assign(send, { cancel });
 }
+
+/** Points each <a data-route="…"> at its route. A relative link fails if a proxy's path has no last slash. */
+function linkRoutes() {
+  for (const each of document.querySelectorAll("a[data-route]")) each.href = addressOf(each.dataset.route);
+}

@@ -1,6 +1,7 @@
 """What each of the package's web apps starts from."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
 from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
@@ -19,6 +20,15 @@ def guarded_app(api_key: str | None, hosts: Collection[str] | None) -> FastAPI:
     app.add_middleware(Guard, api_key=api_key, hosts=hosts)
     add_handlers(app)
     return app
+
+
+def add_page(app: FastAPI, path: str, html: Callable[[], str]) -> None:
+    """A page that never changes. It is made when it is first asked for."""
+    once = cache(html)
+
+    @app.get(path, include_in_schema=False)
+    async def page() -> HTMLResponse:
+        return page_response(once())
 
 
 def page_response(html: str) -> HTMLResponse:

@@ -14,7 +14,7 @@ from .problems import problem, too_large
 
 
 class Guard:
-    """Only POST routes score anything, so the page, the docs and /health need no key.
+    """Only POST routes score anything, so the page, the docs, /info and /health need no key.
 
     `hosts` are the names by which clients may call the server, besides localhost and addresses;
     None allows any. This keeps out a web page whose own name has been pointed at this machine.
@@ -42,8 +42,10 @@ class Guard:
             return problem(421, f"This server does not answer to that host name. {advice}")
         if self.key and method == "POST":
             scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
-            if not (scheme.lower() == b"bearer" and compare_digest(given, self.key)):
+            if scheme.lower() != b"bearer":
                 return problem(401, "Send the API key as 'Authorization: Bearer KEY'.")
+            if not compare_digest(given, self.key):
+                return problem(401, "The API key is wrong.")
         return None
 
 

@@ -11,6 +11,10 @@ KINDS = {401: "unauthorized", 413: "validation", 422: "validation", 429: "overlo
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
+class ForeignQuestion(InputError):
+    """A client can tell it from other refusals, and offer to skip the check."""
+
+
 def too_large(message: str) -> HTTPException:
     return HTTPException(413, message)
 
@@ -19,9 +23,13 @@ def busy() -> HTTPException:
     return HTTPException(429, "Too much is waiting to be scored. Try again in a moment.")
 
 
-def problem(status: int, message: str) -> JSONResponse:
+def problem(status: int, message: str, kind: str | None = None) -> JSONResponse:
     message = message.encode(errors="replace").decode()
-    body = {"error": message, "error_type": KINDS.get(status, "request"), "message": message}
+    body = {
+        "error": message,
+        "error_type": kind or KINDS.get(status, "request"),
+        "message": message,
+    }
     return JSONResponse(body, status, HEADERS.get(status))
 
 
@@ -38,7 +46,7 @@ def add_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     async def unusable(request: Request, error: InputError) -> JSONResponse:
-        return problem(422, str(error))
+        return problem(422, str(error), "language" if isinstance(error, ForeignQuestion) else None)
 
     @app.exception_handler(Exception)  # Starlette raises it again, so that it is logged.
     async def failed(request: Request, error: Exception) -> JSONResponse:

@@ -1,12 +1,14 @@
 """Scores the pairs of concurrent requests in one call of the model."""
 
 import asyncio
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-
-import numpy as np
+from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from ...inference.matcher import Matcher
 from ...models.probabilities import Verdicts
@@ -14,9 +16,10 @@ from ..limits import MAX_LARGE_WAITING
 from ..problems import busy
 
 MAX_BATCH = 2048  # pairs
-# Python threads would take turns with the event loop at every tensor operation, which is slower
-# than making it wait. So only work that is long enough to stall it goes to a thread.
-INLINE_CHARACTERS = 100_000
+MIN_SHARE = 32  # Pairs. Fewer are not worth a lane of their own while others wait.
+LARGE = 100_000  # Characters. Scoring more would stall the event loop, or the jobs batched with it.
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -34,62 +37,89 @@ Waiting = tuple[Job, asyncio.Future[Verdicts]]
 
 
 class Batcher:
-    """Small jobs share batches. Large ones take turns in a thread, and hold up no small one."""
+    """Small jobs share batches. Large ones take turns in a thread, and hold up no small one.
+
+    There is a lane for each of the backend's cores, and a batch in each lane. So while one batch
+    is in the model, which frees the interpreter, others are read, tokenized and answered.
+    """
 
     def __init__(self, matcher: Matcher, max_queue: int) -> None:
         self.matcher, self.max_queue = matcher, max_queue
         self.pairs = 0  # waiting or being scored
         self.waiting: list[Waiting] = []
-        self.worker: asyncio.Task[None] | None = None
+        self.lane_count = matcher.backend.worker_count()
+        self.lanes: set[asyncio.Task[None]] = set()
+        self.lane_threads = ThreadPoolExecutor(self.lane_count)
         self.large_places = asyncio.Semaphore(MAX_LARGE_WAITING)
         self.large_turn = asyncio.Lock()
 
     async def predict(self, job: Job) -> Verdicts:
         """The job must be valid, or it would fail those that are batched with it."""
+        if job.characters > LARGE:
+            return await self.aside(job, lambda: self._score([job]))
+        with self._admitted(job):
+            result: asyncio.Future[Verdicts] = asyncio.Future()
+            self.waiting.append((job, result))
+            if len(self.lanes) < self.lane_count:
+                self.lanes.add(asyncio.create_task(self._run_lane()))
+            return await result
+
+    async def aside(self, job: Job, work: Callable[[], Result]) -> Result:
+        """Other work on the job's pairs, in a thread, under the same limits."""
+        with self._admitted(job):
+            if job.characters <= LARGE:
+                return await asyncio.to_thread(work)
+            if self.large_places.locked():
+                raise busy()
+            async with self.large_places, self.large_turn:
+                return await asyncio.to_thread(work)
+
+    @contextmanager
+    def _admitted(self, job: Job) -> Iterator[None]:
         if self.pairs and self.pairs + len(job.pairs) > self.max_queue:
             raise busy()
         self.pairs += len(job.pairs)
         try:
-            if job.characters > INLINE_CHARACTERS:
-                return await self._alone(job)
-            return await self._batched(job)
+            yield
         finally:
             self.pairs -= len(job.pairs)
 
-    async def _alone(self, job: Job) -> Verdicts:
-        if self.large_places.locked():
-            raise busy()
-        async with self.large_places, self.large_turn:
-            return await asyncio.to_thread(self._score, [job])
-
-    def _batched(self, job: Job) -> asyncio.Future[Verdicts]:
-        result: asyncio.Future[Verdicts] = asyncio.Future()
-        self.waiting.append((job, result))
-        if self.worker is None or self.worker.done():
-            self.worker = asyncio.create_task(self._work())
-        return result
-
-    async def _work(self) -> None:
-        while self.waiting:
+    async def _run_lane(self) -> None:
+        try:
             await self._gather()
-            ends = np.cumsum([len(job.pairs) for job, _ in self.waiting])
-            count = max(1, int(np.searchsorted(ends, MAX_BATCH, side="right")))
-            batch, self.waiting = self.waiting[:count], self.waiting[count:]
-            jobs = [job for job, _ in batch]
-            try:
-                if sum(job.characters for job in jobs) <= INLINE_CHARACTERS:
-                    verdicts = self._score(jobs)
-                else:
-                    verdicts = await asyncio.to_thread(self._score, jobs)
-            except Exception as error:
-                for _, result in batch:
-                    if not result.cancelled():
-                        result.set_exception(error)
-                continue
-            shares = [verdicts[start:end] for start, end in pairwise([0, *ends[:count]])]
-            for (_, result), share in zip(batch, shares, strict=True):
+            while self.waiting:
+                await self._answer(self._next_batch())
+                await self._gather()
+        finally:
+            self.lanes.discard(asyncio.current_task())  # type: ignore[arg-type]
+
+    def _next_batch(self) -> list[Waiting]:
+        """A lane's share of all that is under way, so that the lanes stay equally busy."""
+        share = min(max(self.pairs // self.lane_count, MIN_SHARE), MAX_BATCH)
+        count = max(
+            1, bisect_right([*accumulate(len(job.pairs) for job, _ in self.waiting)], share)
+        )
+        batch, self.waiting = self.waiting[:count], self.waiting[count:]
+        return batch
+
+    async def _answer(self, batch: list[Waiting]) -> None:
+        jobs = [job for job, _ in batch]
+        ends = [0, *accumulate(len(job.pairs) for job in jobs)]
+        # A thread pays only if there is something to do meanwhile, and a core to do it on.
+        is_alone = self.lane_count == 1 or (len(jobs) == 1 and ends[-1] == self.pairs)
+        try:
+            if is_alone and sum(job.characters for job in jobs) <= LARGE:
+                verdicts = self._score(jobs)
+            else:
+                verdicts = await asyncio.wrap_future(self.lane_threads.submit(self._score, jobs))
+        except Exception as error:
+            for _, result in batch:
                 if not result.cancelled():
-                    result.set_result(share)
+                    result.set_exception(error)
+            return
+        for (_, result), (start, end) in zip(batch, pairwise(ends), strict=True):
+            if not result.cancelled():
+                result.set_result(verdicts[start:end])
 
     async def _gather(self) -> None:
         """Let the event loop run for as long as that brings more requests."""

@@ -1,4 +1,4 @@
-"""What the scoring routes do."""
+"""What the routes do. Each public method is one, and its docstring is in the API docs."""
 
 import asyncio
 import math
@@ -6,57 +6,51 @@ import uuid
 from collections.abc import Sequence
 
 import numpy as np
-from fastapi.responses import JSONResponse
 
-from ...explain.shading import shade
-from ...inference.matcher import Matcher, RankedAnswer
-from ...models.encoding import MAX_CHARACTERS, check_text, is_plain_text
+from ... import __version__
+from ...extras import require
+from ...inference.matcher import BLANK, Matcher, RankedAnswer
+from ...models.encoding import MAX_CHARACTERS
 from ...models.errors import InputError
-from ..limits import MAX_EXPLAINED, MAX_EXPLAINING
-from ..problems import busy, too_large
-from . import schemas
+from ..limits import MAX_EXPLAINED, MAX_EXPLAINING, MAX_PAIRS
+from ..problems import ForeignQuestion, busy, too_large
+from . import documents, schemas
 from .batcher import Batcher, Job
+from .details import attention, details
+from .schemas import Json
 
 TINY = 1e-12  # Keeps logarithms finite.
 INLINE_QUESTIONS = 20_000  # Characters. Telling the language of more goes to a thread.
 
-Json = dict[str, object]
-
 
 class Service:
-    """Each public method is a route. Its answer is written directly: FastAPI's encoder is slow."""
-
-    def __init__(self, matcher: Matcher, max_queue: int) -> None:
-        self.matcher, self.batcher = matcher, Batcher(matcher, max_queue)
+    def __init__(self, matcher: Matcher, max_queue: int, name: str) -> None:
+        self.matcher, self.batcher, self.name = matcher, Batcher(matcher, max_queue), name
         self.explaining = asyncio.Semaphore(MAX_EXPLAINING)
 
-    async def rerank(self, request: schemas.Rerank) -> JSONResponse:
-        """Order replies, best first, as text-embeddings-inference does."""
+    async def rerank(self, request: schemas.Rerank) -> list[Json] | Json:
+        """Order replies, best first. With `documents` in place of `texts`, it is `/v1/rerank`."""
+        if isinstance(request, schemas.RerankDocuments):
+            return await self.rerank_v1(request)
         results = []
-        for answer in await self._rank(request, request.texts, "texts"):
-            result: Json = {"index": answer.index, "score": answer.score} | _role(answer)
+        for reply, extras in await self._best(request, request.texts, "texts"):
+            result: Json = {"index": reply.index, "score": reply.score, **extras}
             if request.raw_scores:
-                result["score"] = math.log((answer.score + TINY) / (1 - answer.score + TINY))
+                result["score"] = math.log((reply.score + TINY) / (1 - reply.score + TINY))
             if request.return_text:
-                result["text"] = answer.text
+                result["text"] = reply.text
             results.append(result)
-        return JSONResponse(results)
+        return results
 
-    async def cohere_rerank(self, request: schemas.CohereRerank) -> JSONResponse:
-        """Order replies, best first, as Cohere does."""
-        texts = [
-            each.text if isinstance(each, schemas.Document) else each for each in request.documents
-        ]
-        ranked = await self._rank(request, texts, "documents")
-        results = []
-        for answer in ranked[: request.top_n]:
-            result: Json = {"index": answer.index, "relevance_score": answer.score} | _role(answer)
-            if request.return_documents:
-                result["document"] = {"text": answer.text}
-            results.append(result)
-        return JSONResponse({"id": str(uuid.uuid4()), "results": results})
+    async def rerank_v1(self, request: schemas.RerankDocuments) -> Json:
+        """Order documents, best first, as Jina and Cohere's version 1 do."""
+        return await self._rerank_documents(request, request.return_documents is not False)
 
-    async def predict(self, request: schemas.Predict) -> JSONResponse:
+    async def rerank_v2(self, request: schemas.RerankDocuments) -> Json:
+        """Order documents, best first, as Cohere's version 2 does."""
+        return await self._rerank_documents(request, request.return_documents is True)
+
+    async def predict(self, request: schemas.Predict) -> list[Json] | list[list[Json]]:
         """Every label's probability for each pair, likeliest first."""
         inputs = request.inputs if isinstance(request.inputs, list) else [request.inputs]
         given = [
@@ -79,10 +73,11 @@ class Service:
                 results.append([{"label": label, "score": score} for label, score in ordered])
             else:
                 results.append([schemas.Unscored(reason=reason).model_dump()])
-        return JSONResponse(results[0] if isinstance(request.inputs, tuple) else results)
+        return results[0] if isinstance(request.inputs, tuple) else results
 
-    async def explain(self, request: schemas.Rerank) -> JSONResponse:
-        """As /rerank, with each reply's label and the weight of its words."""
+    async def explain(self, request: schemas.Texts) -> list[Json]:
+        """Order replies, with how much attention the model paid to each word. It needs torch."""
+        require("torch")
         if len(request.texts) > MAX_EXPLAINED:
             raise too_large(f"At most {MAX_EXPLAINED} replies are explained at once.")
         if self.explaining.locked():
@@ -91,15 +86,55 @@ class Service:
             ranked = await self._rank(request, request.texts, "texts")
             return await asyncio.to_thread(self._explained, request.query, ranked)
 
-    def _explained(self, question: str, ranked: list[RankedAnswer]) -> JSONResponse:
-        results: list[Json] = []
-        for answer in ranked:
-            words = self.matcher.explain(question, answer.text, check_language=False).words
-            peak = max((word.weight for word in words), default=1)
-            runs = shade(answer.text, words, peak, 0, len(answer.text))
-            result: Json = {"index": answer.index, "score": answer.score, "label": answer.label}
-            results.append(result | _role(answer) | {"runs": runs})
-        return JSONResponse(results)
+    async def info(self) -> schemas.Info:
+        """The model and its limits, as text-embeddings-inference tells them."""
+        settings = self.matcher.settings
+        names = dict(enumerate(settings.labels))
+        labels = schemas.Labels(id2label=names, label2id={names[i]: i for i in names})
+        return schemas.Info(
+            model_id=self.name,
+            model_type={"classifier" if settings.positive_label is None else "reranker": labels},
+            max_input_length=settings.max_reply_length,
+            max_query_length=settings.max_text_length,
+            max_client_batch_size=MAX_PAIRS,
+            auto_truncate=True,
+            languages=list(settings.languages),
+            roles=list(settings.roles),
+            reads_threads=bool(settings.thread_size),
+            version=__version__,
+        )
+
+    async def health(self) -> schemas.Health:
+        """Whether the server is up."""
+        return schemas.Health()
+
+    def _explained(self, question: str, ranked: list[RankedAnswer]) -> list[Json]:
+        return [
+            {"index": reply.index, "score": reply.score, **_role(reply)}
+            | attention(self.matcher, question, reply)
+            for reply in ranked
+        ]
+
+    async def _rerank_documents(self, request: schemas.RerankDocuments, repeats: bool) -> Json:
+        results = []
+        for reply, extras in await self._best(request, documents.texts_of(request), "documents"):
+            result: Json = {"index": reply.index, "relevance_score": reply.score, **extras}
+            if repeats:
+                result["document"] = documents.repeated(request.documents[reply.index], reply.text)
+            results.append(result)
+        usage = {"total_tokens": 0}
+        return {"id": str(uuid.uuid4()), "model": self.name, "results": results, "usage": usage}
+
+    async def _best(
+        self, request: schemas.Ranking, given: Sequence[schemas.Text], field: str
+    ) -> list[tuple[RankedAnswer, Json]]:
+        """The replies that were asked for, each with the fields that every shape of result has."""
+        ranked = (await self._rank(request, given, field))[: request.top_n]
+        if not (request.return_details and ranked):
+            return [(reply, _role(reply)) for reply in ranked]
+        job = Job([(request.query, reply.text) for reply in ranked])
+        found = await self.batcher.aside(job, lambda: details(self.matcher, request.query, ranked))
+        return [(reply, _role(reply) | more) for reply, more in zip(ranked, found, strict=True)]
 
     async def _rank(
         self, request: schemas.Thread, given: Sequence[schemas.Text], field: str
@@ -128,12 +163,12 @@ class Service:
                 self.matcher.unreadable, questions, request.check_language
             )
         if len(set(questions)) == 1 and reasons[0] is not None:
-            raise InputError(reasons[0])
+            raise InputError(BLANK) if reasons[0] == BLANK else ForeignQuestion(reasons[0])
         return reasons
 
 
-def _role(answer: RankedAnswer) -> Json:
-    return {} if answer.role is None else {"role": answer.role}
+def _role(reply: RankedAnswer) -> Json:
+    return {} if reply.role is None else {"role": reply.role}
 
 
 def _checked(given: Sequence[schemas.Text], name: str) -> list[str]:
@@ -142,6 +177,4 @@ def _checked(given: Sequence[schemas.Text], name: str) -> list[str]:
     for index, text in enumerate(texts):
         if len(text) > MAX_CHARACTERS:
             raise too_large(f"{name.format(index)} has more than {MAX_CHARACTERS:,} characters.")
-        if not is_plain_text(text):
-            check_text(text, name.format(index))
     return texts

@@ -1,0 +1,117 @@
+// The form in which a thread is written: {question, replies: [{text, by_asker}]}.
+const setup = embedded("setup");
+const form = byId("thread");
+const STORED = `qamatch thread at ${addressOf("")}`;
+const BLANK_REPLY = { text: "", by_asker: false };
+const BLANK_THREAD = { question: "", replies: [BLANK_REPLY, BLANK_REPLY] };
+// Which of these parts replies only the user knows, so each is offered with the count that it gives.
+const SPLITS = { "At lines of ---": /^[ \t]*---+[ \t]*$/m, "At blank lines": /\n\s*\n/, "At every line": /\n/ };
+const undoable = [];
+
+const isWritten = (text) => text.trim() !== "";
+const replyBoxes = () => [...byId("replies").querySelectorAll("textarea")];
+
+function readThread() {
+  const replies = [...byId("replies").children].map((item) => ({
+    text: item.querySelector("textarea").value,
+    by_asker: item.querySelector("input").checked,
+  }));
+  return { question: byId("question").value, replies };
+}
+
+function showThread({ question, replies }) {
+  byId("question").value = question;
+  byId("replies").replaceChildren(...replies.map(replyItem));
+  form.dispatchEvent(new Event("input"));
+}
+
+function replyItem(reply, index) {
+  const item = byId("reply").content.firstElementChild.cloneNode(true);
+  const [id, name] = [`reply-${index + 1}`, `Reply ${index + 1}`];
+  Object.assign(item.querySelector(".name"), { htmlFor: id, textContent: name });
+  Object.assign(item.querySelector("textarea"), { id, value: reply.text });
+  Object.assign(item.querySelector("input"), { checked: reply.by_asker, ariaLabel: `By the asker: ${name}` });
+  Object.assign(item.querySelector("button"), { onclick: () => removeReply(index), ariaLabel: `Remove ${name}` });
+  return item;
+}
+
+/** For a change that takes text away. */
+function replaceThread(thread) {
+  undoable.push(readThread());
+  byId("undo").hidden = false;
+  showThread(thread);
+}
+
+function removeReply(index) {
+  const thread = readThread();
+  replaceThread({ ...thread, replies: thread.replies.toSpliced(index, 1) });
+  (replyBoxes()[index] ?? byId("add")).focus();
+}
+
+function addPasted(texts) {
+  const { question, replies } = readThread();
+  const kept = replies.filter((reply) => isWritten(reply.text));
+  byId("pasted").value = "";
+  byId("several").open = false;
+  replaceThread({ question, replies: [...kept, ...texts.map((text) => ({ ...BLANK_REPLY, text }))] });
+  replyBoxes()[kept.length].focus();
+}
+
+function offerSplits() {
+  const buttons = Object.entries(SPLITS).map(([name, separator]) => {
+    const parts = byId("pasted").value.split(separator).filter(isWritten);
+    const texts = parts.map((text) => text.replace(/^\s*\n/, "").trimEnd()); // Code keeps its indent.
+    const button = element("button", { type: "button" }, `${name}: ${counted(texts.length, "reply", "replies")}`);
+    const disabled = texts.length === 0 || texts.length > setup.maxReplies;
+    return Object.assign(button, { disabled, onclick: () => addPasted(texts) });
+  });
+  byId("splits").replaceChildren("Split, and add them:", ...buttons);
+}
+
+/** The text lasts as long as the tab. A browser may refuse to store it, or have no room. */
+function storeThread() {
+  try {
+    sessionStorage.removeItem(STORED); // Nothing is better than an older text.
+    sessionStorage.setItem(STORED, JSON.stringify({ ...readThread(), pasted: byId("pasted").value }));
+  } catch {}
+}
+
+function storedThread() {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORED));
+  } catch {
+    return null;
+  }
+}
+
+function startForm() {
+  const thread = storedThread() ?? setup.example ?? BLANK_THREAD;
+  byId("pasted").value = thread.pasted ?? "";
+  byId("several").open = Boolean(thread.pasted);
+  form.addEventListener("input", () => {
+    const count = replyBoxes().filter((box) => isWritten(box.value)).length;
+    byId("rank").textContent = count ? `Rank ${counted(count, "reply", "replies")}` : "Rank";
+    offerSplits();
+    storeThread();
+  });
+  showThread(thread);
+
+  byId("add").onclick = () => {
+    const { question, replies } = readThread();
+    showThread({ question, replies: [...replies, BLANK_REPLY] });
+    replyBoxes().at(-1).focus();
+  };
+  byId("example").onclick = () => replaceThread(setup.example);
+  byId("clear").onclick = () => {
+    replaceThread(BLANK_THREAD);
+    byId("question").focus();
+  };
+  byId("undo").onclick = () => {
+    showThread(undoable.pop());
+    byId("undo").hidden = undoable.length === 0;
+    byId("question").focus();
+  };
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  });
+}
