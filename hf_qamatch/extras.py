@@ -57,18 +57,21 @@ def advising() -> Iterator[None]:
         raise _not_installed(error.name) from error
 
 
-def _not_installed(library: str) -> NotInstalledError:
+def advice(library: str) -> str:
+    """A sentence that says how to get an optional library."""
     extra = EXTRA_OF.get(library)
     command = f'pip install ".[{extra}]"' if extra else "pip install ."
-    lack = "which is not installed"
     if _is_installed(LITE) and not _is_installed(FULL):
-        if extra in LITE_EXTRAS:
-            command = f'pip install "./lite[{extra}]"'
-        else:
+        if extra not in LITE_EXTRAS:
             # Both have the same files, so removing the light one afterwards would break the other.
-            command = f"pip uninstall {LITE} && {command}"
-            lack = "which the light install leaves out"
-    message = f"This needs {library}, {lack}. In a clone of the project, run: {command}"
+            steps = f"pip uninstall {LITE}, then {command}"
+            return f"Change to the full package. In a clone of the project, run: {steps}"
+        command = f'pip install "./lite[{extra}]"'
+    return f"In a clone of the project, run: {command}"
+
+
+def _not_installed(library: str) -> NotInstalledError:
+    message = f"This needs {library}, which is not installed. {advice(library)}"
     return NotInstalledError(message, name=library)
 
 

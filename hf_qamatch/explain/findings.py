@@ -2,9 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
+from ..extras import advice
 from ..models.errors import InputError
-
-NO_ATTENTION = "The weights of words need torch. Install the full package, hf-qamatch."
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Findings:
     @property
     def note(self) -> str | None:
         """What to install, if there is no attention."""
-        return None if self.attention else NO_ATTENTION
+        return None if self.attention else f"The weights of words need torch. {advice('torch')}"
 
     @property
     def words(self) -> list[Span]:
