@@ -24,14 +24,21 @@ def owners(lengths: Ints) -> Ints:
     return np.arange(len(lengths)).repeat(lengths)
 
 
+def runs(firsts: Ints | int, lengths: Ints) -> Ints:
+    """Runs that count up from their firsts: [7, 0], [2, 3] -> [7, 8, 0, 1, 2]."""
+    items = (firsts - starts(lengths)).repeat(lengths)
+    items += np.arange(len(items))
+    return items
+
+
 def positions(lengths: Ints) -> Ints:
     """Where each item stands in its sequence: [2, 3] -> [0, 1, 0, 1, 2]."""
-    return np.arange(lengths.sum()) - starts(lengths).repeat(lengths)
+    return runs(0, lengths)
 
 
 def items_of(lengths: Ints, chosen: Ints) -> Ints:
     """The items of the chosen sequences, end to end: [2, 3], [1, 0] -> [2, 3, 4, 0, 1]."""
-    return starts(lengths)[chosen].repeat(lengths[chosen]) + positions(lengths[chosen])
+    return runs(starts(lengths)[chosen], lengths[chosen])
 
 
 def blocks(costs: Ints, budget: int) -> list[slice]:
@@ -61,7 +68,7 @@ class PairBatch:
         """The given pairs, each standing alone, with only the texts that they use."""
         texts, pairs = np.unique(self.pairs[rows], return_inverse=True)
         lengths = self.lengths[texts]
-        tokens = self.tokens[self._starts[texts].repeat(lengths) + positions(lengths)]
+        tokens = self.tokens[runs(self._starts[texts], lengths)]
         return PairBatch(tokens, lengths, pairs.reshape(-1, 2))
 
     @cached_property

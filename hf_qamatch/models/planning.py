@@ -77,7 +77,7 @@ def in_windows(backend: Backend[Array], batch: PairBatch) -> Array:
         return in_chunks(backend, batch)
     windows = Windows.of(batch, backend.settings.max_text_length)
     outputs = in_chunks(backend, windows.batch)
-    return outputs[windows.best(scores_of(outputs, backend.settings))]
+    return outputs[windows.best(scores_of(outputs[windows.rivals], backend.settings))]
 
 
 def best_windows(
@@ -87,13 +87,15 @@ def best_windows(
     if batch.lengths.max() <= backend.settings.max_text_length:
         return batch, np.zeros(len(batch), np.int64)
     windows = Windows.of(batch, backend.settings.max_text_length)
-    rows = windows.best(scores_of(backend.infer(windows.batch), backend.settings))
+    rivals = windows.batch.select(windows.rivals)
+    scores = scores_of(backend.infer(rivals), backend.settings) if len(rivals) else np.zeros(0)
+    rows = windows.best(scores)
     return windows.batch.select(rows), windows.offsets[rows]
 
 
 def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
     """[pairs, outputs or more] -> [pairs]: the score. With no positive label, all are equal."""
-    if settings.positive_label is None:
+    if settings.positive_label is None or not len(outputs):
         return np.zeros(len(outputs))
     logits = label_logits(np.array(outputs[:, : settings.outputs].tolist()), settings)
     return softmax(logits)[:, settings.labels.index(settings.positive_label)]
