@@ -24,11 +24,12 @@ def splits_of(data: DataOptions, columns: Columns) -> dict[str, Table]:
         encoding=data.encoding,
         sheet=data.sheet,
         skip_bad_rows=data.skip_bad_rows,
+        site=data.site,
     )
 
 
 def source_of(data: DataOptions, columns: Columns, split: str | None) -> Source:
-    options = data.corpus, data.encoding, data.sheet, data.skip_bad_rows
+    options = data.corpus, data.encoding, data.sheet, data.skip_bad_rows, data.site
     return choose_split(open_splits(data.source, columns, *options), split)
 
 

@@ -51,7 +51,9 @@ class ModelOptions:
 class DataOptions:
     """DATA, and how to read it."""
 
-    source: Annotated[str, Argument(metavar="DATA", help="A table, a corpus or a Hub dataset id.")]
+    source: Annotated[
+        str, Argument(metavar="DATA", help="A table, an export, a corpus or a Hub dataset id.")
+    ]
     corpus: Annotated[
         str | None, Option(metavar="NAME", help="Which corpus DATA is, if its names do not say.")
     ] = None
@@ -67,6 +69,9 @@ class DataOptions:
     ] = None
     sheet: Annotated[
         str | None, Option(metavar="NAME", help="Of a workbook that has pairs on several.")
+    ] = None
+    site: Annotated[
+        str | None, Option(metavar="URL", help="The forum's address, for an export's links.")
     ] = None
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="Leave out and count rows that cannot be read.")

@@ -22,7 +22,9 @@ _ERRORS = """#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIEL
 #BUSY! #UNKNOWN! #GETTING_DATA #ERROR! #NV #BEZUG! #WERT! #ZAHL! #VALEUR! #NOM? #NOMBRE! #N/D
 #CONNECT! #¡REF! #¡VALOR! #VALOR! #¡DIV/0! #¿NOMBRE? #NOME? #RIF! #VALORE! #N/B #Н/Д"""
 ERROR_VALUES = frozenset(_ERRORS.split())
-MARKS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+MARKS = dict.fromkeys(["true", "t", "1", "yes"], True) | dict.fromkeys(
+    ["false", "f", "0", "no"], False
+)
 
 
 def is_empty(value: object) -> bool:

@@ -30,6 +30,17 @@ USUAL_NAMES = {
     "parent_id": ("parent_id", "reply_to"),
     "accepted": ("accepted", "is_accepted"),
 }
+# A table of posts has no question column, and one of each of these.
+POST_THREADS = (
+    "thread_id",
+    "topic_id",
+    "question_id",
+    "conversation_id",
+    "discussion_id",
+    "ticket_id",
+    "issue_id",
+)
+POST_TEXTS = ("text", "body", "content", "message", "post", "post_text", "raw", "cooked")
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,20 @@ class Columns:
 
     def are_among(self, names: Collection[str]) -> bool:
         """Whether a row with these cells could be the header."""
+        return self.hold_pairs(names) or self.hold_posts(names)
+
+    def hold_posts(self, names: Collection[str]) -> bool:
+        """Whether a table with this header has a row for each post, the question among them."""
+        asking = [name for name in names if plain_name(name).startswith("question")]
+        asking += columns_called(names, USUAL_NAMES["question"])
+        if self.question or len(asking) > len(columns_called(names, ["question_id"])):
+            return False
+        texts = columns_called(names, [self.answer] if self.answer else POST_TEXTS)
+        answers = columns_called(names, USUAL_NAMES["answer"] + USUAL_NAMES["replies"])
+        has_text = bool(texts) and set(answers) <= {texts[0]}
+        return has_text and bool(columns_called(names, POST_THREADS))
+
+    def hold_pairs(self, names: Collection[str]) -> bool:
         answers = [self.answer] if self.answer else USUAL_NAMES["answer"] + USUAL_NAMES["replies"]
         found = set(map(plain_name, names))
         sides = self.question or USUAL_NAMES["question"], answers

@@ -1,8 +1,10 @@
 """From what a command's DATA names to tables."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ from .corpora import recognise_corpus
 from .formats.bad_rows import BadRows
 from .formats.blocks import Block
 from .formats.reading import FORMATS, TableFile
+from .importers.opening import open_export
 from .objects import dataset_blocks, frame_blocks
 from .reader import Reader, Source
 from .repositories import load_repository
@@ -33,16 +36,18 @@ def load_splits(
     encoding: str | None = None,
     sheet: str | None = None,
     skip_bad_rows: bool = False,
+    site: str | None = None,
 ) -> dict[str, Table]:
-    """Read a user's file or folder of splits, a corpus, or a dataset repository, by split.
+    """Read a user's file or folder of splits, an export, a corpus, or a repository, by split.
 
     `data` can also be a `Dataset`, a `DataFrame`, or a mapping from split names to either. A single
     table is the split "train". A corpus is recognised by its files' names unless `corpus` names it.
+    `site` is the address that an export's links start with, where the export does not say.
     """
     columns = columns or Columns()
     splits: Mapping[str, Source | Table]
     if isinstance(data, str | os.PathLike):
-        splits = open_splits(data, columns, corpus, encoding, sheet, skip_bad_rows)
+        splits = open_splits(data, columns, corpus, encoding, sheet, skip_bad_rows, site)
     else:
         given = data if isinstance(data, Mapping) else {"train": data}
         splits = {
@@ -63,7 +68,7 @@ def load_splits(
             if len(splits) == 1:
                 raise
             raise InputError(f"The {name} split: {error}") from None
-        if str(reader.layout) not in told:
+        if split.imported or str(reader.layout) not in told:
             reader.tell_columns(name if told else None)
             told.add(str(reader.layout))
     return tables
@@ -76,13 +81,15 @@ def open_splits(
     encoding: str | None = None,
     sheet: str | None = None,
     skip_bad_rows: bool = False,
+    site: str | None = None,
 ) -> dict[str, Source]:
-    """The splits that a path or a Hub id names. Users' files are not read yet."""
+    """The splits that a path or a Hub id names. Exports are read now, and tables only begun."""
 
     def of_files(paths: Sequence[Path]) -> Source:
         files = [TableFile(path, columns, encoding, sheet, skip_bad_rows) for path in paths]
         if len(files) == 1:
-            return Source.of_file(files[0])
+            export = open_export(paths[0], columns, encoding, site)
+            return export or _pairs_or_posts(Source.of_file(files[0]))
         return Source(partial(_blocks, files), columns, BadRows(skip_bad_rows))
 
     path = Path(data)
@@ -99,6 +106,9 @@ def open_splits(
     files = {"train": path} if is_table else _split_files(path)
     if files:
         return {name: of_files([file]) for name, file in files.items()}
+    export = open_export(path, columns, encoding, site)
+    if export:
+        return {"train": export}
     return {
         str(name): of_files(split)
         if type(split) is list
@@ -119,12 +129,25 @@ def choose_split(splits: Mapping[str, Split], name: str | None) -> Split:
 
 def _source(split: object, columns: Columns, skip_bad_rows: bool) -> Source:
     if hasattr(split, "notna") and hasattr(split, "columns"):
-        return Source(partial(frame_blocks, split), columns, BadRows(skip_bad_rows))
-    if hasattr(split, "features") and hasattr(split, "num_rows"):
-        return Source(
-            partial(dataset_blocks, split), columns, BadRows(skip_bad_rows), rows=split.num_rows
-        )
-    raise TypeError(f"Give a path, a Dataset or a DataFrame, not {type(split).__name__}.")
+        blocks, rows = partial(frame_blocks, split), None
+    elif hasattr(split, "features") and hasattr(split, "num_rows"):
+        blocks, rows = partial(dataset_blocks, split), split.num_rows
+    else:
+        raise TypeError(f"Give a path, a Dataset or a DataFrame, not {type(split).__name__}.")
+    return _pairs_or_posts(Source(blocks, columns, BadRows(skip_bad_rows), rows=rows))
+
+
+def _pairs_or_posts(source: Source) -> Source:
+    """The header tells which a table holds. The block that shows it is kept for the reading."""
+    blocks = iter(source.blocks())
+    first = next(blocks)
+    begun: list[Iterable[Block]] = [chain(iter([first]), blocks)]
+    resumed = replace(source, blocks=lambda: begun.pop() if begun else source.blocks())
+    if not source.columns.hold_posts(first.cells):
+        return resumed
+    from .importers.post_table import import_table
+
+    return import_table(resumed, first.cells)
 
 
 def _blocks(files: Sequence[TableFile]) -> Iterator[Block]:

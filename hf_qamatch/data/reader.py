@@ -40,8 +40,13 @@ class Source:
     bad_rows: BadRows = field(default_factory=BadRows)
     file: TableFile | None = None  # if it is one file
     rows: int | None = None  # if they are known before reading
-    threads: bool = False  # whether it is known to hold whole threads, as an export does
-    left_out: LeftOut = field(default_factory=LeftOut)  # complete once it has given a block
+    # If it was imported: from what. Then it has the schema's columns, and whole threads in order.
+    imported: str | None = None
+    left_out: LeftOut = field(default_factory=LeftOut)
+
+    @property
+    def threads(self) -> bool:
+        return self.imported is not None
 
     @classmethod
     def of_file(cls, file: TableFile) -> "Source":
@@ -78,7 +83,10 @@ class Reader:
         return Table.joined(self.tables())
 
     def tell_columns(self, split: str | None = None) -> None:
-        logger.info("Columns%s: %s", f" of {split}" if split else "", self.layout)
+        if self.source.imported:
+            logger.info("Read %s.", self.source.imported)
+        else:
+            logger.info("Columns%s: %s", f" of {split}" if split else "", self.layout)
         if self.source.left_out:
             logger.info("Left out: %s.", self.source.left_out)
 
@@ -136,6 +144,9 @@ class Reader:
 
     def _recognise(self, cells: Cells) -> Layout:
         """The first block decides. A later one can only add what has a name not seen before."""
+        if self.source.imported:
+            own = {name: name for name in cells if name in self.wanted and name != "question"}
+            self.layout = Layout(["question"], own, {}, nested=False)
         if self.layout is None:
             self.layout = find_layout(cells, self.source.columns, self.wanted)
         lists = cells.get(self.layout.columns["answer"], ()) if self.layout.nested else ()
@@ -157,7 +168,7 @@ class Reader:
             header=list(cells),
             has_labels=has_labels,
             hides_labels="label" in self.wanted
-            and not has_labels
+            and not (has_labels or self.source.imported)
             and self._hides_labels(cells, layout),
             has_ids=has_ids,
             numbered=layout.nested and not has_ids,

@@ -32,8 +32,10 @@ def load_repository(data: Location) -> "dict[str, Dataset] | dict[str, list[Path
         cause = " ".join(str(error.__cause__ or error).split())
         raise InputError(f"Could not load {data}: {cause}") from error
     if path.is_file():
-        raise InputError(f"{path.name} is no known corpus, nor one of {', '.join(FORMATS)}.")
-    problem = f"{data} holds no corpus, and no table named train, dev or test"
+        raise InputError(
+            f"{path.name} is no known export or corpus, nor one of {', '.join(FORMATS)}."
+        )
+    problem = f"{data} holds no known export, no corpus, and no table named train, dev or test"
     raise FileNotFoundError(
         f"{problem if path.exists() else f'There is no file or folder {data}'}. "
         "`qamatch corpora` says where to get each corpus."

@@ -81,6 +81,11 @@ def open_bytes(file: File) -> Iterator[IO[bytes]]:
         raise InputError(f"{file.name} is damaged: {error}") from None
 
 
+def packed_position(stream: IO[bytes]) -> int:
+    """How many bytes of its file a stream from `open_bytes` has read."""
+    return cast(IO[bytes], stream.fileobj if isinstance(stream, gzip.GzipFile) else stream).tell()
+
+
 @contextmanager
 def as_text(stream: IO[bytes], file: str, encoding: str | None) -> Iterator[IO[str]]:
     """A stream's text, with its own line endings. Check what you read with `is_unicode`."""

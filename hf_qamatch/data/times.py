@@ -20,7 +20,7 @@ LONGEST = 100  # characters
 def iso_seconds(value: object) -> float | None:
     """Seconds since 1970, from those or from a time such as 2026-12-31 23:59. No zone is UTC."""
     if isinstance(value, int | float):
-        return value if isfinite(value) else None
+        return float(value) if isfinite(value) else None
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:

@@ -122,7 +122,7 @@ def _by_pair(block: Block, ours: dict[str, str], table: Table) -> tuple[Identiti
     """What tells a file's pairs apart, and its results for each."""
     results = {name: block.cells[column] for name, column in ours.items()}
     theirs = {name: values for name, values in block.cells.items() if name not in ours.values()}
-    if not table.origin.named.are_among(opened(theirs)):
+    if not table.origin.named.hold_pairs(opened(theirs)):
         columns = {role: find_column(theirs, *names) for role, names in IDS.items()}
         return _ids({role: theirs[name] for role, name in columns.items() if name}), results
     source = Source(lambda: [replace(block, cells=theirs)], table.origin.named)

@@ -1,11 +1,10 @@
 """Users' files, read as columns of the values that they hold: no cell's type is guessed."""
 
 import codecs
-import gzip
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, cast
+from typing import IO
 
 from ...models.errors import InputError
 from ..columns import Columns
@@ -16,13 +15,15 @@ from ..sources import (
     file_format,
     is_unicode,
     open_bytes,
+    packed_position,
     unchecked_lines,
     wrong_encoding,
 )
 from .bad_rows import BadRows
 from .blocks import Block, under_header
 from .delimited import Delimited
-from .records import PIECE, Record, RecordReader, all_keys, record_blocks
+from .json_window import PIECE, JsonWindow
+from .records import Record, RecordReader, all_keys, record_blocks
 
 # A .txt is a table as Excel saves "Unicode Text". Corpora and SemEval's runs use that ending too.
 FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
@@ -67,9 +68,8 @@ class TableFile:
     def blocks(self) -> Iterator[Block]:
         """At least one block. All have the same columns."""
         with open_bytes(self.file) as stream:
-            packed = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
             for block in self._blocks(stream):
-                self.bytes_read = cast(IO[bytes], packed).tell()
+                self.bytes_read = packed_position(stream)
                 yield block
         self.bad_rows.report()
 
@@ -130,7 +130,12 @@ class TableFile:
         if not is_unicode(start[:1]):
             raise InputError(wrong_encoding(name, self.encoding))
         if start.partition("\n")[0].strip() == "{":
-            raise InputError(f"{name} must be a list of objects, or have one on each line.")
+            with open_bytes(self.file) as stream, as_text(stream, name, self.encoding) as text:
+                JsonWindow(text, name).value()  # If it is damaged, that is the cause.
+            raise InputError(
+                f"{name} is no known export. As a table, it must be a list of objects, or have "
+                "one on each line."
+            )
         return start.startswith("[")
 
     def _records(self, stream: IO[bytes]) -> Iterator[Record]:

@@ -2,23 +2,21 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from typing import IO, cast
 
 from ...models.errors import InputError
-from ..sources import BYTE_ORDER_MARK, MAX_LINE, is_unicode, wrong_encoding
+from ..sources import is_unicode, wrong_encoding
 from .bad_rows import BadRows
 from .blocks import HALF_CHARACTER, MAX_COLUMNS, Block, Cell, as_block, in_blocks, nested_levels
+from .json_window import MAX_DEPTH, TOO_DEEP, JsonWindow, cause
 
 # The line that an object starts on, the object, and the length of its text.
 Record = tuple[int, dict[str, Cell], int]
 
-MAX_DEPTH = 32  # of lists and objects within each other
 # Every key becomes a column, so a table can be far larger than its file. This bounds how far.
 MAX_CELLS_PER_VALUE = 100
 FEW_CELLS = 1_000_000
-PIECE = 1 << 16  # characters
 
 _MAYBE_LONE_SURROGATE = re.compile(
     r"""\\u[dD] (?:
@@ -27,10 +25,7 @@ _MAYBE_LONE_SURROGATE = re.compile(
     )""",
     re.VERBOSE,
 )
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
-_TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep"
 _decode = json.JSONDecoder().decode
-_decode_at = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -49,7 +44,7 @@ class RecordReader:
             try:
                 record = _decode(line)
             except (ValueError, RecursionError) as error:
-                self.bad_rows.add(f"{self.file}, line {number}: {_cause(error)}.")
+                self.bad_rows.add(f"{self.file}, line {number}: {cause(error)}.")
                 continue
             if self._is_row(record, line, number):
                 yield number, record, len(line)
@@ -57,16 +52,11 @@ class RecordReader:
 
     def of_list(self, text: IO[str]) -> Iterator[Record]:
         """The objects of a list that need not fit in memory."""
-        window = _Window(text, self.file)
-        window.take("[")
-        mark = window.take("]") if window.peek() == "]" else ","
-        item = 0
-        while mark == ",":
-            item += 1
+        window = JsonWindow(text, self.file)
+        for item, _ in enumerate(window.entries("[]"), start=1):
             line, record, source = window.value()
             if self._is_row(record, source, line, item):
                 yield line, cast(dict[str, Cell], record), len(source)
-            mark = window.take(",]")
         if window.peek():
             raise window.error("not valid JSON (text follows the list)")
         self._is_sound = not self.bad_rows
@@ -127,80 +117,7 @@ def _problem(record: Cell, source: str) -> str | None:
         return "there must be one JSON object for each row"
     is_nested = "[" in source or source.find("{", 1) > 0
     if is_nested and sum(1 for _ in nested_levels([record])) > MAX_DEPTH:
-        return _TOO_DEEP
+        return TOO_DEEP
     if "\\" in source and _MAYBE_LONE_SURROGATE.search(source) and not is_unicode(_encode(record)):
         return HALF_CHARACTER
     return None
-
-
-def _cause(error: ValueError | RecursionError) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"not valid JSON ({error.msg.removesuffix(' at')})"
-    if isinstance(error, RecursionError):
-        return _TOO_DEEP
-    return f"a number has more than {sys.get_int_max_str_digits():,} digits"
-
-
-class _Window:
-    """The part of a long JSON text that is being parsed."""
-
-    def __init__(self, text: IO[str], file: str) -> None:
-        self.text, self.file = text, file
-        self.held = text.read(PIECE).removeprefix(BYTE_ORDER_MARK)
-        self.position = 0
-        self.line = 1  # of the position
-
-    def peek(self) -> str:
-        """The next character after any spaces; empty at the end."""
-        while True:
-            found = _NOT_SPACE.search(self.held, self.position)
-            self._move_to(found.start() if found else len(self.held))
-            if found:
-                return found[0]
-            if not self._read_more():
-                return ""
-
-    def take(self, marks: str) -> str:
-        """Pass the next character, which must be one of `marks`."""
-        mark = self.peek()
-        if not mark or mark not in marks:
-            raise self.error(f"not valid JSON (Expecting {' or '.join(map(repr, marks))})")
-        self.position += 1
-        return mark
-
-    def value(self) -> tuple[int, Cell, str]:
-        """Pass the next value, and give its line, itself and its text."""
-        self.peek()
-        while True:
-            try:
-                value, end = _decode_at(self.held, self.position)
-            except json.JSONDecodeError as error:
-                if self._read_more():  # It may only have been cut short.
-                    continue
-                self._move_to(error.pos)
-                is_whole = not self.text.read(1)
-                limit = "" if is_whole else f", or an item of over {MAX_LINE:,} characters"
-                raise self.error(_cause(error) + limit) from None
-            except (ValueError, RecursionError) as error:
-                raise self.error(_cause(error)) from None
-            is_near_end = len(self.held) - end < 3  # where "1e+5" could have been cut to "1e+"
-            if not (is_near_end and self._read_more()):
-                line, source = self.line, self.held[self.position : end]
-                self._move_to(end)
-                return line, value, source
-
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.file}, line {self.line}: {problem}.")
-
-    def _move_to(self, position: int) -> None:
-        self.line += self.held.count("\n", self.position, position)
-        self.position = position
-
-    def _read_more(self) -> bool:
-        """Double what lies ahead, so that a long value is parsed only a few times."""
-        ahead = len(self.held) - self.position
-        more = self.text.read(min(max(PIECE, ahead), MAX_LINE - ahead))
-        if more:
-            self.held = self.held[self.position :] + more
-            self.position = 0
-        return bool(more)

@@ -1,0 +1,1 @@
+"""Services' exports as threads. Each importer only yields posts; `opening.py` lists them."""

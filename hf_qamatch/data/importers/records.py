@@ -1,0 +1,27 @@
+"""The types that importers check their JSON records against."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from ...models.errors import InputError
+from ..times import iso_seconds
+from .files import ExportFile
+
+Time = Annotated[float | None, BeforeValidator(iso_seconds)]
+
+
+class Shape(BaseModel):
+    """The keys of a record that are read. Any others are ignored."""
+
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+
+    @classmethod
+    def of(cls, record: object, file: ExportFile) -> Self:
+        try:
+            return cls.model_validate(record)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"])) or "a record"
+            problem = f"{key:.100}: {first['msg'].lower()}"
+            raise InputError(f"{file.name} is not as its service writes it ({problem}).") from None

@@ -1,0 +1,207 @@
+"""Zendesk: the full JSON export, and the API's tickets, comments, audits and ticket events."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from pydantic import AliasChoices, AliasPath, Field
+
+from ...models.errors import InputError
+from .files import ExportFile, Record
+from .posts import BOT, DELETED, MORE, NOTICE, PRIVATE, Post
+from .records import Shape, Time
+from .threads import first_line
+
+NAME = "a Zendesk export"
+IN_LINK = re.compile(r"/tickets/(\d+)/comments")
+
+logger = logging.getLogger(__name__)
+
+
+def _either(key: str, *path: str) -> AliasChoices:
+    """The API gives a user's id, and the full export the whole user."""
+    return AliasChoices(key, AliasPath(*path))
+
+
+class Comment(Shape):
+    """Or any other event of an audit."""
+
+    id: str | None = None
+    type: str = Field("Comment", validation_alias=AliasChoices("event_type", "type"))
+    ticket_id: str | None = None
+    body: str | None = None
+    public: bool | None = None
+    author_id: str | None = None
+    created_at: Time = None
+    channel: str | None = Field(None, validation_alias=AliasPath("via", "channel"))
+    cause: str | None = Field(None, validation_alias=AliasPath("via", "source", "rel"))
+
+
+class Audit(Shape):
+    ticket_id: str
+    created_at: Time = None
+    events: list[Comment] = Field([], validation_alias=AliasChoices("events", "child_events"))
+
+
+class Ticket(Shape):
+    id: str
+    url: str = Field(pattern=r"^https?://[^/]+/")
+    subject: str | None = None
+    description: str | None = None
+    status: str | None = None
+    created_at: Time = None
+    is_public: bool | None = None
+    requester: str | None = Field(None, validation_alias=_either("requester_id", "requester", "id"))
+    submitter: str | None = Field(None, validation_alias=_either("submitter_id", "submitter", "id"))
+    comment_count: int | None = None
+    comments: list[Comment] | None = None
+
+
+class Page(Shape):
+    """One response of the API."""
+
+    tickets: list[Ticket] = Field([], validation_alias=AliasChoices("tickets", "results"))
+    ticket: Ticket | None = None
+    comments: tuple[Comment, ...] = ()
+    audits: list[Audit] = Field([], validation_alias=AliasChoices("audits", "ticket_events"))
+    audit: Audit | None = None
+    following: str | None = Field(None, validation_alias=_either("next_page", "links", "next"))
+    earlier: str | None = Field(None, validation_alias=_either("previous_page", "links", "prev"))
+    has_more: bool = Field(True, validation_alias=AliasPath("meta", "has_more"))
+
+
+def recognises(first: Record) -> bool:
+    for value in (first, *first.values()):
+        item = value[0] if isinstance(value, list) and value else value
+        keys = item.keys() if isinstance(item, dict) else set()
+        is_ticket = {"subject", "description", "url"} <= keys
+        is_audit = "ticket_id" in keys and bool({"events", "child_events"} & keys)
+        if is_ticket or is_audit or (item is not first and {"public", "author_id"} <= keys):
+            return True
+    return False
+
+
+class Bare(NamedTuple):
+    """A ticket that came without its comments."""
+
+    id: str
+    opening: str  # of its description, which is its first comment
+    created_at: float | None
+    submitter: str | None
+    is_untouched: bool  # It is known to have no reply.
+    is_doubtful: bool  # It has replies, or an agent wrote it, perhaps as a private note.
+
+
+def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
+    """The tickets first, as other files name neither their account nor, often, their ticket."""
+    accounts: dict[PurePosixPath, set[str]] = defaultdict(set)  # those in or below a folder
+    bare: dict[str, Bare] = {}
+    later: list[ExportFile] = []
+    for file in files:
+        for page in _pages(file):
+            for ticket in filter(None, [*page.tickets, page.ticket]):
+                account = ticket.url.split("/")[2].removesuffix(".zendesk.com")
+                for folder in file.path.parents:
+                    accounts[folder].add(account)
+                key = f"{account}/{ticket.id}"
+                yield _question(ticket, key)
+                yield from _replies(ticket.comments or [], key)
+                if not ticket.comments:
+                    bare[key] = _bare(ticket)
+            if (page.comments or page.audits or page.audit) and later[-1:] != [file]:
+                later.append(file)
+
+    openings: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for key, each in bare.items():
+        for mark in (each.created_at, each.submitter):
+            openings[key.partition("/")[0], mark, each.opening].append(each.id)
+    is_whole: dict[str, bool] = {}  # for each ticket whose comments came apart from it
+    for file in later:
+        near = next((accounts[folder] for folder in file.path.parents if accounts[folder]), set())
+        if len(near) != 1:
+            problem = "tickets of several accounts" if near else "no tickets"
+            raise InputError(f"{file.name} has Zendesk comments, but {problem} are beside it.")
+        (account,) = near
+        for page in _pages(file):
+            for audit in filter(None, [*page.audits, page.audit]):
+                is_whole.setdefault(f"{account}/{audit.ticket_id}", True)
+                yield from _replies(audit.events, f"{account}/{audit.ticket_id}", audit.created_at)
+            if page.comments:
+                key = f"{account}/{_ticket_of(page, account, openings)}"
+                is_whole[key] = is_whole.get(key) or not (page.following and page.has_more)
+                yield from _replies(page.comments, key)
+
+    guessed = 0
+    for key, each in bare.items():
+        is_unknown = key not in is_whole and not each.is_untouched
+        if is_whole.get(key) is False or (is_unknown and (each.is_doubtful or not later)):
+            yield Post(key, replies=MORE)
+        elif is_unknown:
+            guessed += 1
+    if guessed:
+        logger.warning(
+            "Tickets taken to have no reply, as no file has comments of theirs: %s.", guessed
+        )
+
+
+def _pages(file: ExportFile) -> Iterator[Page]:
+    for record in file.records():
+        is_ticket = "subject" in record
+        yield Page(ticket=Ticket.of(record, file)) if is_ticket else Page.of(record, file)
+
+
+def _question(ticket: Ticket, key: str) -> Post:
+    is_private = ticket.is_public is False
+    return Post(
+        key,
+        ticket.description,
+        author=ticket.requester,
+        time=ticket.created_at,
+        left_out=DELETED if ticket.status == "deleted" else PRIVATE if is_private else None,
+        title=ticket.subject,
+        url=f"https://{ticket.url.split('/')[2]}/agent/tickets/{ticket.id}",
+        closed=ticket.status in ("solved", "closed"),
+        replies=ticket.comment_count if ticket.comment_count != 1 else None,
+        is_repeated=True,
+    )
+
+
+def _bare(ticket: Ticket) -> Bare:
+    is_own = ticket.submitter == ticket.requester
+    return Bare(
+        ticket.id,
+        first_line(ticket.description)[:200],
+        ticket.created_at,
+        ticket.submitter,
+        is_untouched=is_own and (ticket.comment_count == 1 or ticket.status == "new"),
+        is_doubtful=not is_own or (ticket.comment_count or 0) > 1,
+    )
+
+
+def _replies(events: Iterable[Comment], key: str, time: float | None = None) -> Iterator[Post]:
+    for event in events:
+        if event.type not in ("Comment", "VoiceComment"):
+            continue
+        left_out = None
+        if not event.public:
+            left_out = PRIVATE
+        elif event.cause == "merge":
+            left_out = NOTICE
+        elif event.author_id == "-1" or event.channel == "rule":
+            left_out = BOT
+        posted = event.created_at or time
+        yield Post(f"{key}/{event.id}", event.body, (key,), event.author_id, posted, left_out)
+
+
+def _ticket_of(page: Page, account: str, openings: dict[tuple[object, ...], list[str]]) -> str:
+    """By the page's links, or else by its first comment. Empty if that fits several, or none."""
+    first, link = page.comments[0], IN_LINK.search(f"{page.following} {page.earlier}")
+    opening = first_line(first.body)[:200]
+    alike = [
+        openings.get((account, mark, opening), []) for mark in (first.created_at, first.author_id)
+    ]
+    only = next((ids[0] for ids in alike if len(ids) == 1), "")
+    return first.ticket_id or (link[1] if link else only)
