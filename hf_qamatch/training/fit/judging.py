@@ -17,7 +17,7 @@ from ...models.planning import without_blanks
 from ...models.probabilities import softmax
 from ..prepare.stage import Prepared
 from ..recipe import Recipe
-from .offsets import fit_offsets, fit_sharpness, log_loss
+from .offsets import fit_cautious_offsets, fit_offsets, fit_sharpness, log_loss
 from .tokens import Tokens
 
 # [modes, rows, labels]. The modes are each pair alone and, in a run with threads, as threads.
@@ -108,12 +108,14 @@ class Judge:
         true = self.table.label_ids(self.labels)
         each_true = np.tile(true, len(logits))
         offsets = np.zeros((len(logits), len(self.labels)), np.float32)
-        if recipe.class_offsets:
+        positive = self.positive_label
+        scored = None if positive is None else self.labels.index(positive)
+        if recipe.class_offsets and recipe.base is not None and scored is not None:
+            offsets = np.stack([fit_cautious_offsets(mode, true, scored) for mode in logits])
+        elif recipe.class_offsets:
             offsets = np.stack([fit_offsets(mode, true) for mode in logits])
         shifted, sharpness = logits + offsets[:, None], 1.0
         if recipe.calibrate:
-            positive = self.positive_label
-            scored = None if positive is None else self.labels.index(positive)
             sharpness = fit_sharpness(np.concatenate(shifted), each_true, scored)
         metrics = [self.figures(softmax(sharpness * mode)) for mode in shifted]
 

@@ -1,10 +1,12 @@
 """What is fitted on dev after training: a shift of each label's logit, and a factor on them all.
 
-Class weights make rare labels learnable, but leave the model predicting them too often.
+Class weights make rare labels learnable, but leave the model predicting them too often. A model
+that goes on from a base starts with sound offsets, so a few labels may move those only a little.
 """
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 
 from ...evaluation.classification import f1_scores
 from ...models.batching import Ints
@@ -16,6 +18,8 @@ STEPS = np.array(sorted(np.linspace(-2, 2, 41), key=abs))  # Of equally good ste
 SOFTNESS = 0.15  # In logits. Near-ties count for both labels, so single dev rows decide little.
 SHARPNESSES = np.linspace(0.3, 1.5, 25)
 MAX_ROWS = 20_000
+PRIOR_SPREAD = 0.3  # In logits: how far from a base's own offsets the right ones are expected.
+DRAWS = 400
 
 
 def fit_offsets(
@@ -40,6 +44,51 @@ def fit_offsets(
         for label in present:
             offsets = max(offsets + STEPS[:, None] * identity[label], key=quality)
     return offsets.astype(np.float32)
+
+
+def fit_cautious_offsets(
+    logits: Floats,  # [pairs, labels]
+    labels: Ints,  # [pairs]
+    positive: int,
+) -> NDArray[np.float32]:  # [labels]
+    """No offsets, unless the likeliest ones, or those of `fit_offsets`, clearly decide better.
+
+    On a few hundred rows the latter follow noise, and buy a rare label's F1 with the positive
+    label's, so they need more proof. They do pay where good replies are rare.
+    """
+    best = np.zeros(logits.shape[1], np.float32)
+    for fit, doubt in ((likeliest_offsets, 0.1), (fit_offsets, 0.005)):
+        offsets = fit(logits, labels)
+        if _chance_of_no_gain(logits + best, logits + offsets, labels, positive) <= doubt:
+            best = offsets
+    return best
+
+
+def _chance_of_no_gain(before: Floats, after: Floats, labels: Ints, positive: int) -> float:
+    """The share of resamples in which accuracy plus the positive label's F1 does not rise."""
+    rows = np.stack([labels, before.argmax(axis=1), after.argmax(axis=1)])
+    kinds, counts = np.unique(rows, axis=1, return_counts=True)
+    drawn = np.random.default_rng(0).multinomial(len(labels), counts / len(labels), DRAWS)
+    true, old, new = np.eye(before.shape[1])[kinds]  # each [kinds, labels]
+
+    def quality(decided: Floats) -> Floats:  # [draws]
+        confusions = true.T @ (drawn[:, :, None] * decided)
+        accuracy = confusions.trace(axis1=1, axis2=2) / len(labels)
+        return accuracy + f1_scores(confusions)[:, positive]
+
+    return float(np.mean(quality(new) <= quality(old)))
+
+
+def likeliest_offsets(logits: Floats, labels: Ints) -> NDArray[np.float32]:
+    """Those that make the labels likeliest, under a normal prior around zero."""
+    counts = np.bincount(labels, minlength=logits.shape[1])
+
+    def cost_and_slope(offsets: NDArray[np.float64]) -> tuple[float, Floats]:
+        shifted, pull = logits + offsets, offsets / PRIOR_SPREAD**2
+        cost = len(labels) * log_loss(shifted, labels, None) + offsets @ pull / 2
+        return cost, softmax(shifted).sum(axis=0) - counts + pull
+
+    return minimize(cost_and_slope, np.zeros(len(counts)), jac=True).x.astype(np.float32)
 
 
 def fit_sharpness(
