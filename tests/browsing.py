@@ -1,6 +1,8 @@
 """Chromium, for the tests of pages. conftest.py offers these fixtures to every test."""
 
 import shutil
+import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -36,3 +38,20 @@ def page(browser):
 def fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 740})
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@contextmanager
+def running(app, port=0):
+    """The app's address, on loopback, for as long as the block lasts."""
+    from hf_qamatch.server.listening import listen, server_of
+
+    with listen("127.0.0.1", port) as listener:
+        server = server_of(app, request_seconds=30)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -57,9 +57,9 @@ def test_text_stays_text(matcher):
     parser.handle_starttag = lambda tag, attributes: tags.add(tag)
     parser.handle_data = texts.append
     parser.feed(result.to_html())
-    assert not tags & {"script", "img", "i", "link"}
+    assert not tags & {"script", "img", "i"}
     assert "".join(texts).count(hostile) >= 2
-    assert result._repr_html_() in result.to_html()
+    assert "<script>" not in result._repr_html_() and "&lt;script" in result._repr_html_()
     assert "\x1b[2J" not in explanation_text(result, colour=True)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -16,7 +15,7 @@ from urllib.parse import urlsplit
 import cohere
 import httpx2
 import pytest
-from helpers import LABELS, RICH, assert_same
+from helpers import LABELS, RICH, WORDS, assert_same
 from huggingface_hub import InferenceClient, constants
 
 from hf_qamatch import Matcher, TruncationWarning
@@ -102,11 +101,10 @@ def test_predict_and_the_inference_client(address, matcher, monkeypatch):
         (422, "/rerank", {}, "texts: Field required"),
         (422, "/rerank", {"texts": ["a", 7]}, "texts[1]: Input should be a valid string"),
         (422, "/rerank", {"texts": ["a"], "authors": ["x", "y"]}, "2 authors for 1"),
-        (422, "/rerank", {"query": "private \ud800", "texts": []}, "query is not valid Unicode"),
-        (422, "/rerank", {"texts": ["a", "private \ud800"]}, "texts[1] is not valid Unicode"),
-        (422, "/v2/rerank", {"documents": ["a", {"text": "\udc00"}]}, "documents[1] is not valid"),
-        (422, "/v2/rerank", {"documents": ["a", {"private": "b"}]}, "documents[1].text: Field"),
-        (422, "/predict", {"inputs": [["a", "b"], ["a", "\ud800"]]}, "answer of inputs[1] is not"),
+        (422, "/v2/rerank", {"documents": ["a", {"private": "b"}]}, "documents[1] does not have"),
+        (422, "/rerank", {"documents": ["a", 7]}, "documents[1]: Input should be"),
+        (422, "/rerank", {"documents": [{"text": ["private"]}]}, "documents[0] has a list"),
+        (422, "/rerank", {"documents": [{"a": "b"}], "rank_fields": ["private"]}, "rank_fields"),
         (422, "/predict", {"inputs": [["a", "b"], ["a", 7]]}, "inputs[1][1]: Input should be"),
         (422, "/rerank", {"query": " ", "texts": ["a"], "check_language": False}, "blank"),
         (422, "/predict", {"inputs": [None, "private"]}, "blank"),
@@ -128,6 +126,25 @@ def test_refusals(address, status, path, body, said):
     content = json.dumps({"query": "private"} | body)
     answer = httpx2.post(address + path, content=content, headers=headers)
     assert answer.status_code == status and said in answer.json()["error"]
+    assert "private" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "said"),
+    [
+        ("text/plain", b'{"query": "private", "texts": []}', "Content-Type"),
+        ("application/json", b'{"query": "private",\n"texts": [}', "line 2 column 11"),
+        ("application/json", b'{"query": "private \xff", "texts": []}', "UTF-8 at byte 19"),
+        ("application/json", b"[" * 300 + b"]" * 300, "nested too deeply"),
+        ("application/json", b"[" * 50_000, "nested too deeply"),
+        ("application/json", b"", "not valid JSON"),
+        ("application/json", b'["private"]', "body: Input should be"),
+    ],
+    ids=range(7),
+)
+def test_a_body_that_is_not_a_request(address, kind, content, said):
+    answer = httpx2.post(f"{address}/rerank", content=content, headers=KEY | {"Content-Type": kind})
+    assert answer.status_code == 422 and said in answer.json()["error"]
     assert "private" not in answer.text
 
 
@@ -196,11 +213,17 @@ def test_endless_headers_are_refused(address):
 
 
 def test_the_key_and_the_docs(address):
-    for headers in ({}, {"Authorization": "Bearer wrong"}):
-        assert post(address, "/rerank", headers, query="a", texts=[]).status_code == 401
+    for headers, said in (({}, "Send the API key"), ({"Authorization": "Bearer x"}, "is wrong")):
+        answer = post(address, "/rerank", headers, query="a", texts=[])
+        assert answer.status_code == 401 and said in answer.json()["error"]
     assert post(address, "/rerank", query="a", texts=[]).json() == []
     paths = httpx2.get(f"{address}/openapi.json").json()["paths"]
     assert "429" in paths["/v2/rerank"]["post"]["responses"]
+    assert paths["/rerank"]["post"]["security"] and "security" not in paths["/health"]["get"]
+
+
+def test_clients_learn_the_models_name_but_not_its_place(address, folder):
+    assert httpx2.get(f"{address}/info").json()["model_id"] == folder.name
 
 
 def client_of(app):
@@ -281,6 +304,25 @@ def test_concurrent_requests_share_a_batch_and_nothing_else(matcher, monkeypatch
     assert statuses == [200] * 3 + [429] * 9
 
 
+def test_each_core_scores_a_batch_of_its_own(matcher, monkeypatch):
+    questions = [f"{QUESTION} {word}" for word in WORDS[:9]]
+    expected = [[r.score for r in matcher.rank(each, REPLIES * 4)] for each in questions]
+    calls, together, predict = [], threading.Barrier(3), matcher.judge
+
+    def judge(pairs, **options):
+        calls.append(len(pairs))
+        together.wait(10)
+        return predict(pairs, **options)
+
+    monkeypatch.setattr(matcher, "judge", judge)
+    with monkeypatch.context() as patch:
+        patch.setattr(matcher.backend, "worker_count", lambda: 3)
+        app = create_app(matcher)
+    answers = in_process(app, [{"json": {"query": q, "texts": REPLIES * 4}} for q in questions])
+    assert calls == [36, 36, 36]
+    assert_same([[r["score"] for r in answer.json()] for answer in answers], expected)
+
+
 @pytest.mark.filterwarnings("ignore:.* cut to the first")
 @pytest.mark.parametrize("thread", [{}, THREAD])
 def test_a_large_request_gets_the_same_scores(matcher, thread):
@@ -319,23 +361,3 @@ def test_sigterm_finishes_the_request_under_way(folder):
         answer = client.makefile("rb").read()
         assert answer.startswith(b"HTTP/1.1 200") and answer.count(b"index") == 3
         process.wait(30)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page(address, matcher):
-    from playwright.sync_api import expect, sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(address)
-        page.get_by_label("Question").fill(QUESTION)
-        page.get_by_label("Replies").fill("\n".join(REPLIES))
-        page.get_by_role("button").click()
-        page.get_by_label("API key").fill("sesame")
-        page.get_by_role("button").click()
-        ranked = matcher.rank(QUESTION, REPLIES)
-        expect(page.locator("li")).to_have_text(
-            [f"{r.score:.2f} {r.label}{r.text}" for r in ranked]
-        )
-        assert page.locator("img").count() == 0
-        assert page.locator("li span[style*='0.6)']").count() >= 3

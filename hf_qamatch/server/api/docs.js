@@ -43,6 +43,7 @@ function startRoute(form) {
       if (failure.body?.error_type !== "unauthorized") {
         return show({ said: failure.status ? `HTTP ${failure.status}` : "", complaint: failure.message, json: failure.body });
       }
+      problem.after(byId("locked")); // There, Enter sends this request again.
       show({ said: "HTTP 401", complaint: askForKey() });
     }
   });

@@ -32,8 +32,8 @@ def is_readable(settings: Settings) -> bool:
 def thread_request(settings: Settings) -> Json:
     request: Json = {"query": QUESTION, "texts": TEXTS}
     if settings.thread_size:
-        request["asker"] = "ann"
-        request["authors"] = ["ann" if reply["by_asker"] else None for reply in REPLIES]
+        request["asker"] = "u1"
+        request["authors"] = ["u1" if reply["by_asker"] else None for reply in REPLIES]
     return _accepted(request, settings)
 
 

@@ -44,13 +44,13 @@ class JsonRoute(APIRoute):
 
 
 async def _json_of(request: Request) -> object:
-    # Another site's page cannot send this type unasked.
-    if not JSON_TYPE.match(request.headers.get("content-type", "")):
-        raise InputError("Send the body as JSON, with 'Content-Type: application/json'.")
     try:
         body = await request.body()
     except ClientDisconnect:
         raise InputError("The body did not arrive whole.") from None
+    # Another site's page cannot send this type unasked.
+    if not JSON_TYPE.match(request.headers.get("content-type", "")):
+        raise InputError("Send the body as JSON, with 'Content-Type: application/json'.")
     try:
         return from_json(body)
     except ValueError:

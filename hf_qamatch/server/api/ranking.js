@@ -61,6 +61,9 @@ function showResults(question, replies, results, wasChecked) {
   byId("ranked").replaceChildren(...results.map((result, place) => resultCard(replies[result.index], result, terms[place])));
   byId("waiting").hidden = true;
   byId("outcome").hidden = false;
+  for (const post of byId("ranked").querySelectorAll(".text:has(mark)")) {
+    post.scrollTop = post.querySelector("mark").offsetTop - post.clientHeight / 2;
+  }
 
   const { top } = byId("results").getBoundingClientRect();
   byId("results").focus({ preventScroll: true });
@@ -92,14 +95,14 @@ function ask(box, message) {
   box.focus();
 }
 
-function complain(...parts) {
-  byId("problem").replaceChildren(...parts);
-  if (parts.length) byId("problem").scrollIntoView({ block: "nearest" });
-}
+const complain = (...parts) => byId("problem").replaceChildren(...parts);
 
 startForm();
 linkRoutes();
-form.addEventListener("input", showState);
+form.addEventListener("input", () => {
+  complain();
+  showState();
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   rank();

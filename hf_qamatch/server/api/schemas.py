@@ -46,14 +46,14 @@ class Ranking(Thread):
 
 
 class RerankTexts(Ranking, Texts):
-    """As text-embeddings-inference takes it"""
+    """In the shape of text-embeddings-inference"""
 
     return_text: bool = Field(False, description="Repeat each reply in its result.")
     raw_scores: bool = Field(False, description="Give log odds in place of probabilities.")
 
 
 class RerankDocuments(Ranking):
-    """As Cohere and Jina take it"""
+    """In the shape of Cohere and Jina"""
 
     documents: Annotated[list[Text | Json], BOUNDED] = Field(
         description="The replies: texts, or objects with `text` or the `rank_fields`."
@@ -106,7 +106,7 @@ Score = Annotated[float, Field(description="The chance that the reply answers th
 
 
 class Rank(Detailed):
-    """As text-embeddings-inference gives it"""
+    """In the shape of text-embeddings-inference"""
 
     score: Score
     text: str | None = Field(None, description="With `return_text`: the reply.")
@@ -122,7 +122,7 @@ class Usage(BaseModel):
 
 
 class DocumentRanks(BaseModel):
-    """As Cohere and Jina give it"""
+    """In the shape of Cohere and Jina"""
 
     results: list[DocumentRank] = Field(description="Best first.")
     id: str = Field(description="New for each answer.")

@@ -5,7 +5,7 @@ const STORED = `qamatch thread at ${addressOf("")}`;
 const BLANK_REPLY = { text: "", by_asker: false };
 const BLANK_THREAD = { question: "", replies: [BLANK_REPLY, BLANK_REPLY] };
 // Which of these parts replies only the user knows, so each is offered with the count that it gives.
-const SPLITS = { "At lines of ---": /^[ \t]*---+[ \t]*$/m, "At blank lines": /\n\s*\n/, "At every line": /\n/ };
+const SPLITS = { 'At lines of "---"': /^[ \t]*---+[ \t]*$/m, "At blank lines": /\n\s*\n/, "At every line": /\n/ };
 const undoable = [];
 
 const isWritten = (text) => text.trim() !== "";
@@ -50,7 +50,8 @@ function removeReply(index) {
 
 function addPasted(texts) {
   const { question, replies } = readThread();
-  const kept = replies.filter((reply) => isWritten(reply.text));
+  const isExample = ({ text }) => setup.example?.replies.some((reply) => reply.text === text);
+  const kept = replies.filter((reply) => isWritten(reply.text) && !isExample(reply));
   byId("pasted").value = "";
   byId("several").open = false;
   replaceThread({ question, replies: [...kept, ...texts.map((text) => ({ ...BLANK_REPLY, text }))] });
