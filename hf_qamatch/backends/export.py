@@ -8,6 +8,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import onnx
+import onnx.inliner
 import torch
 from torch import Tensor, nn
 
@@ -19,11 +21,10 @@ from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.planning import plan_of
 from ..models.threads import CUES
 from .checkpoint import GRAPH_FILES, Snapshot
-from .dense import make_dense
 from .onnx_backend import DIGITS, fingerprint
+from .recurrence import OPSET
 from .torch_backend import load, save
-
-OPSET = 18
+from .traceable import FastForms, functions_in, make_traceable
 
 
 class _Pairs(nn.Module):
@@ -37,7 +38,8 @@ class _Pairs(nn.Module):
     def forward(self, *inputs: Tensor) -> Tensor:
         plan = SimpleNamespace(**dict(zip(self.names, inputs, strict=True)))
         self.model.encoder.words.weight = plan.table
-        return self.model.classify(self.model.represent(plan)[0])
+        with FastForms():
+            return self.model.classify(self.model.represent(plan)[0])
 
 
 def export(folder: Path) -> None:
@@ -45,7 +47,7 @@ def export(folder: Path) -> None:
     model, _ = load(folder)
     if model.config.model_type not in ("bgmn", "omm"):
         raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
-    make_dense(model)
+    make_traceable(model)
     example = PairBatch(np.arange(9) % 5, np.array([2, 4, 3]), np.array([[0, 1], [0, 2]]))
     fields = vars(plan_of(example, model.settings))
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
@@ -78,10 +80,7 @@ def export_copy(source: Path, folder: Path) -> None:
 
 
 def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str) -> None:
-    import onnx
-
     buffer = io.BytesIO()
-    # Only the tracing exporter turns a packed sequence into one GRU or LSTM op.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             module.eval(),
@@ -92,8 +91,11 @@ def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str
             dynamic_axes={key: {0: f"{key}_count"} for key in [*inputs, "outputs"]},
             opset_version=OPSET,
             dynamo=False,
+            autograd_inlining=False,
         )
     graph = onnx.load_from_string(buffer.getvalue())
+    graph.functions.extend(functions_in(module))
+    graph = onnx.inliner.inline_local_functions(graph)
     onnx.helper.set_model_props(graph, {"source": fingerprint(Snapshot.of(folder))})
     # Protocol buffers that lie end to end are merged, so the checksum can be the file's last bytes.
     trailer = onnx.ModelProto()
