@@ -27,15 +27,22 @@ def open_backend(
     folder: Path, backend: str, device: "str | torch.device"
 ) -> tuple[AnyBackend, AnyTokenizer]:
     """For "auto", the graphs on a CPU; and torch elsewhere, or if they are missing or stale."""
-    suits_graphs = backend == "auto" and str(device) == "cpu"
-    must_be_graphs = backend == "onnx" or (suits_graphs and not find_spec("torch"))
-    if must_be_graphs or (suits_graphs and (folder / GRAPH_FILES["pairs"]).is_file()):
-        try:
-            model = OnnxModel(Snapshot.of(folder))
-            return model, model.tokenizer
-        except (InputError, OSError):
-            if must_be_graphs:
-                raise
+    graphs = None
+    if backend != "torch" and str(device) == "cpu":
+        may_fall_back = backend == "auto" and find_spec("torch")
+        graphs = graphs_if_current(folder) if may_fall_back else OnnxModel(Snapshot.of(folder))
+    if graphs is not None:
+        return graphs, graphs.tokenizer
+
     from .torch_backend import load
 
     return load(folder, device)
+
+
+def graphs_if_current(folder: Path) -> OnnxModel | None:
+    """If it is the checkpoint itself that is damaged, loading it in torch will say so."""
+    try:
+        has_graphs = (folder / GRAPH_FILES["pairs"]).is_file()
+        return OnnxModel(Snapshot.of(folder)) if has_graphs else None
+    except (InputError, OSError):
+        return None

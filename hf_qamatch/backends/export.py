@@ -21,7 +21,7 @@ from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.planning import plan_of
 from ..models.threads import CUES
 from .checkpoint import GRAPH_FILES, Snapshot
-from .onnx_backend import DIGITS, fingerprint
+from .onnx_backend import CHUNK_TOKENS, DIGITS, fingerprint
 from .recurrence import OPSET
 from .torch_backend import load, save
 from .traceable import FastForms, functions_in, make_traceable
@@ -48,16 +48,18 @@ def export(folder: Path) -> None:
     if model.config.model_type not in ("bgmn", "omm"):
         raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
     make_traceable(model)
+    source, chunk_tokens = fingerprint(Snapshot.of(folder)), model.chunk_tokens // 2
+    metadata = {"source": source, CHUNK_TOKENS: str(chunk_tokens)}
     example = PairBatch(np.arange(9) % 5, np.array([2, 4, 3]), np.array([[0, 1], [0, 2]]))
     fields = vars(plan_of(example, model.settings))
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
     inputs = {name: torch.from_numpy(array) for name, array in arrays.items()}
     inputs["table"] = model.encoder.words.weight.detach()
-    _write(_Pairs(model, list(inputs)), inputs, folder, "pairs")
+    _write(_Pairs(model, list(inputs)), inputs, metadata, folder / GRAPH_FILES["pairs"])
     if model.context is not None:
         summaries, cues = torch.zeros(5, model.context.summary.out_features), torch.zeros(5, CUES)
         inputs = {"summaries": summaries, "cues": cues, "lengths": torch.tensor([2, 3])}
-        _write(model.context, inputs, folder, "threads")
+        _write(model.context, inputs, metadata, folder / GRAPH_FILES["threads"])
 
 
 def export_copy(source: Path, folder: Path) -> None:
@@ -79,7 +81,9 @@ def export_copy(source: Path, folder: Path) -> None:
         staged.rename(folder)
 
 
-def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str) -> None:
+def _write(
+    module: nn.Module, inputs: dict[str, Tensor], metadata: dict[str, str], path: Path
+) -> None:
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
@@ -96,10 +100,10 @@ def _write(module: nn.Module, inputs: dict[str, Tensor], folder: Path, name: str
     graph = onnx.load_from_string(buffer.getvalue())
     graph.functions.extend(functions_in(module))
     graph = onnx.inliner.inline_local_functions(graph)
-    onnx.helper.set_model_props(graph, {"source": fingerprint(Snapshot.of(folder))})
+    onnx.helper.set_model_props(graph, metadata)
     # Protocol buffers that lie end to end are merged, so the checksum can be the file's last bytes.
     trailer = onnx.ModelProto()
     onnx.helper.set_model_props(trailer, {CHECKSUM: "0" * DIGITS})
     content = graph.SerializeToString() + trailer.SerializeToString()[:-DIGITS]
-    with replacing(folder / GRAPH_FILES[name]) as partial:
+    with replacing(path) as partial:
         partial.write_bytes(content + checksum(content).encode())

@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 from safetensors.numpy import load
@@ -19,9 +19,14 @@ from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
 from ..models.tokenizing import backend_of
 from .checkpoint import GRAPH_FILES, Snapshot, blaming, languages_in
+from .cores import shared_out, usable_cores
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 GRAPH_VERSION = 1  # Raise it when the graphs' inputs or outputs change.
-MAX_WORKERS = 8
+CHUNK_TOKENS = "chunk_tokens"  # in a graph's metadata
+PADDED_CHUNK_TOKENS = 2048  # Graphs without it pad, and do best on few texts of like length.
 DIGITS = 8  # of the checksum that a graph's file ends with
 
 
@@ -40,34 +45,39 @@ def runtime() -> ModuleType:
     return onnxruntime
 
 
-def usable_cores() -> int:
-    """What OMP_NUM_THREADS asks for at its outermost level, or the cores that we may run on."""
-    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    if asked.isdecimal() and int(asked) > 0:
-        return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
-
-
 class Graph:
+    """Each thread that runs it borrows a session, because a session's memory is behind one lock."""
+
     def __init__(self, content: bytes) -> None:
+        self.content = content
+        session = self._new_session()
+        self.idle = [session]
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
+        self.inputs = [each.name for each in session.get_inputs()]
+
+    def __call__(self, arrays: Mapping[str, object]) -> Floats:
+        """Each input is the array of that name."""
+        try:
+            session = self.idle.pop()
+        except IndexError:
+            session = self._new_session()
+        try:
+            return session.run(["outputs"], {name: arrays[name] for name in self.inputs})[0]
+        finally:
+            self.idle.append(session)
+
+    def _new_session(self) -> "InferenceSession":
         onnxruntime = runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Its ops are too small to share; chunks run side by side.
         options.enable_mem_pattern = False  # No two calls have the same shapes.
-        self.session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-        self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
-        self.inputs = [each.name for each in self.session.get_inputs()]
-
-    def __call__(self, arrays: Mapping[str, object]) -> Floats:
-        """Each input is the array of that name."""
-        return self.session.run(None, {name: arrays[name] for name in self.inputs})[0]
+        return onnxruntime.InferenceSession(self.content, options, ["CPUExecutionProvider"])
 
 
 class OnnxModel:
     """The `Backend` of an exported checkpoint."""
 
-    chunk_tokens = 2048  # The graphs pad, so they do best on few texts of like length.
+    least_tokens = 400  # Fewer take less time than handing them to a thread.
 
     def __init__(self, checkpoint: Snapshot) -> None:
         self.checkpoint, files, folder = checkpoint, checkpoint.files, checkpoint.folder
@@ -86,6 +96,7 @@ class OnnxModel:
             _verify(checkpoint)
         source = fingerprint(checkpoint)
         self.pairs = _open_graph(checkpoint, "pairs", source)
+        self.chunk_tokens = int(self.pairs.metadata.get(CHUNK_TOKENS, PADDED_CHUNK_TOKENS))
         if self.settings.thread_size:
             self.threads = _open_graph(checkpoint, "threads", source)
 
@@ -96,8 +107,7 @@ class OnnxModel:
         return self.workers
 
     def side_by_side(self, work: Callable[[Ints], Floats], chunks: Sequence[Ints]) -> Floats:
-        with ThreadPoolExecutor(self.workers) as pool:
-            return np.concatenate(list(pool.map(work, chunks)))
+        return np.concatenate(shared_out(work, chunks, self.workers))
 
     def classify_plan(self, plan: Plan) -> Floats:
         return self.pairs(vars(plan) | {"table": self.table})

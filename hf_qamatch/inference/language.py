@@ -33,6 +33,56 @@ SHORT = 15  # in a question of up to this many words.
 FULL_WEIGHT = 10  # Words. The odds of a shorter text count for less.
 PLAIN_START = re.compile(r"[A-Za-z0-9 ,.?!'\n-]{80}")
 SURE = 0.8  # If such a start is this likely to be in one of the model's languages, it is read.
+# Common English words that are not common in any other language. A question that has three of them
+# in its opening, and no foreign letter there, is English.
+ENGLISH_ONLY = frozenset(
+    [
+        "about",
+        "and",
+        "any",
+        "anybody",
+        "anyone",
+        "are",
+        "been",
+        "but",
+        "can",
+        "could",
+        "did",
+        "does",
+        "from",
+        "get",
+        "has",
+        "have",
+        "help",
+        "how",
+        "i'm",
+        "it's",
+        "know",
+        "need",
+        "not",
+        "please",
+        "should",
+        "some",
+        "thanks",
+        "that",
+        "the",
+        "there",
+        "they",
+        "this",
+        "what",
+        "when",
+        "where",
+        "which",
+        "who",
+        "why",
+        "with",
+        "would",
+        "you",
+        "your",
+    ]
+)
+ENGLISH_WORDS, OPENING = 3, 200
+_CURLY_QUOTES = str.maketrans("‘’“”", "''\"\"")
 SAMPLE = 2_000  # Questions that tell a model's languages.
 MIN_SHARE = 0.02  # Of those, for a language to count,
 MIN_QUESTIONS = 3  # and their least number, except for the commonest language.
@@ -40,8 +90,10 @@ MIN_QUESTIONS = 3  # and their least number, except for the commonest language.
 
 def foreign_language(question: str, languages: Collection[str]) -> str | None:
     """The code of the question's language, if that is clearly none of `languages`."""
+    if "en" in languages and _starts_in_english(question):
+        return None
     start = PLAIN_START.match(question)
-    if start is not None:  # Most questions are settled here, in a fraction of the time.
+    if start is not None:
         chances = guesses(start[0].replace("\n", " "))
         if any(chances.get(code, 0) >= SURE for code in languages):
             return None
@@ -111,6 +163,14 @@ def languages_of(questions: Sequence[str]) -> list[str]:
     others = Counter(filter(None, (foreign_language(text, [first]) for text in suspects)))
     least = max(MIN_QUESTIONS, MIN_SHARE * len(sample))
     return [first, *(code for code, n in others.most_common() if n >= least and code != UNKNOWN)]
+
+
+def _starts_in_english(question: str) -> bool:
+    """Most questions are settled here, in a tenth of the time."""
+    start = question[:OPENING].translate(_CURLY_QUOTES)
+    return (
+        start.isascii() and len(ENGLISH_ONLY.intersection(start.lower().split())) >= ENGLISH_WORDS
+    )
 
 
 def _quotes_another_script(text: str, script: str, languages: Collection[str]) -> bool:

@@ -1,11 +1,12 @@
 """`Matcher`: label and rank replies."""
 
 import os
-import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
@@ -13,19 +14,20 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ..backends.checkpoint import locate
-from ..backends.choice import AnyBackend, check_choice, open_backend
+from ..backends.choice import AnyBackend, check_choice, graphs_if_current, open_backend
 from ..backends.onnx_backend import OnnxModel
 from ..labels import identifier
 from ..models.batching import Ints
-from ..models.encoding import distinct_texts, encode_texts, text_of
+from ..models.encoding import assemble, distinct_texts, read, replies_in, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
 from ..models.planning import Floats, blank_texts, verdicts_of
 from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
-from ..models.tokenizing import AnyTokenizer, backend_of, cleaned, tokenize
-from .language import foreign_language, refusal
+from ..models.tokenizing import AnyTokenizer, backend_of, joined
+from .refusing import refusals
+from .workers import TextWorkers
 
 if TYPE_CHECKING:
     import torch
@@ -37,8 +39,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 InTorch = tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]
-BLANK = "The question is blank."
-PLAIN_START = re.compile(r"(?:\s|<[^<>]*+>)*+\w")  # A text that starts so surely has a word.
+WORTH_A_DEVICE = 4096  # Tokens. The CPU scores fewer in the time that a GPU's launches take.
 
 
 class UnreadableWarning(UserWarning):
@@ -74,6 +75,8 @@ class Matcher:
         self.backend, self._tokenizer = model, tokenizer
         self.any_language = False  # If set, only blank questions are refused.
         self._is_auto = False
+        self._workers: TextWorkers | None = None
+        self._for_small_calls: OnnxModel | None = None
 
     @classmethod
     def from_pretrained(
@@ -86,7 +89,10 @@ class Matcher:
     ) -> Self:
         """Load the bundled model, or the checkpoint in a folder or on the Hub."""
         check_choice(backend, device)
-        matcher = cls(*open_backend(locate(name, revision), backend, device))
+        folder = locate(name, revision)
+        matcher = cls(*open_backend(folder, backend, device))
+        if backend == "auto" and str(device) != "cpu":
+            matcher._for_small_calls = graphs_if_current(folder)
         matcher._is_auto = backend == "auto"
         return matcher
 
@@ -242,13 +248,11 @@ class Matcher:
         texts = [text_of(each, "A question") for each in _listed(questions, "questions")]
         settings = self.settings
         languages = settings.languages if check_language and not self.any_language else ()
-        reasons: dict[str, str | None] = dict.fromkeys(texts)
-        for text in reasons:
-            if self._is_blank(text, settings):
-                reasons[text] = BLANK
-            elif languages:
-                found = foreign_language(text, languages)
-                reasons[text] = found and refusal(found, languages)
+        distinct = list(dict.fromkeys(texts))
+        found = self._text_workers().map(
+            lambda block: partial(refusals, distinct[block], languages, settings), distinct
+        )
+        reasons = dict(zip(distinct, chain.from_iterable(found), strict=True))
         return [reasons[text] for text in texts]
 
     def check_question(self, question: str, check_language: bool = True) -> None:
@@ -309,7 +313,7 @@ class Matcher:
         """Whoever holds the torch objects may change them, so from then on they score."""
         if self._is_auto:
             self.backend, self._tokenizer = self._in_torch()
-            self._is_auto = False
+            self._is_auto, self._for_small_calls = False, None
 
     def _in_torch(self) -> InTorch:
         backend = self.backend
@@ -321,12 +325,18 @@ class Matcher:
 
     def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Verdicts:
         """`columns` are none, or the pairs' threads, askers and authors."""
-        batch = encode_texts(texts, pairs, self._tokenizer, self.settings)
+        settings, is_reply = self.settings, replies_in(pairs, len(texts))
+        parts = self._text_workers().map(
+            lambda block: partial(read, texts[block], is_reply[block], settings), texts
+        )
+        batch = assemble(joined(parts), pairs, settings)
         if columns:
             # A reply with no words is no part of its thread, as in training.
-            is_blank = blank_texts(batch.tokens, batch.lengths, self.settings)[pairs[:, 1]]
+            is_blank = blank_texts(batch.tokens, batch.lengths, settings)[pairs[:, 1]]
             ids = [None if blank else key for key, blank in zip(columns[0], is_blank, strict=True)]
             batch = replace(batch, threads=Threads.of(ids, *columns[1:]))
+        if self._for_small_calls is not None and len(batch.tokens) < WORTH_A_DEVICE:
+            return verdicts_of(self._for_small_calls, batch)
         return verdicts_of(self.backend, batch)
 
     def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:
@@ -343,14 +353,15 @@ class Matcher:
         warnings.warn(UnreadableWarning(len(questions) - len(rows), first), stacklevel=3)
         return rows
 
-    def _is_blank(self, text: str, settings: Settings) -> bool:
-        """Whether the model finds no word in the text, as in "<p></p>"."""
-        if is_missing(text):
-            return True
-        if PLAIN_START.match(text):
-            return False
-        tokens, _ = tokenize(*cleaned([text], self.backend_tokenizer), settings.max_text_length)
-        return set(tokens.tolist()) <= {settings.boundary_token_id}
+    def _text_workers(self) -> TextWorkers:
+        """Those of the tokenizer as it is now, and of this process."""
+        tokenizer, workers = self.backend_tokenizer, self._workers
+        if workers is None or workers.tokenizer is not tokenizer or workers.process != os.getpid():
+            workers = self._workers = TextWorkers(tokenizer)
+        return workers
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_workers": None}
 
 
 def _listed(values: Iterable[Item], name: str, dimensions: int = 1) -> list[Item]:

@@ -75,19 +75,22 @@ class PairBatch:
     def _starts(self) -> Ints:
         return starts(self.lengths)
 
-    def chunks(self, budget: int, workers: int = 1) -> list[Ints]:
+    def chunks(self, budget: int, workers: int = 1, least: int | None = None) -> list[Ints]:
         """The rows, in chunks of at most about `budget` tokens that `workers` can share evenly.
 
+        A batch within the budget is shared too, if that leaves `least` tokens for each worker.
         A question's replies stay together, so that it is encoded once. Questions are ordered by
         their longest text, because a chunk takes as many recurrent steps as that text has tokens.
         """
         questions, sizes = self.pairs[:, 0], self.lengths[self.pairs]
         costs = sizes.sum(axis=1) + PAIR_COST
         total = int(costs.sum())
+        count = -(-total // (budget * workers)) * workers
         if total <= budget:
+            count = min(workers, total // (least or budget), len(self))
+        if count <= 1:
             return [np.arange(len(self))] if total else []
         longest = np.zeros_like(self.lengths)
         np.maximum.at(longest, questions, sizes.max(axis=1))
         order = np.lexsort((questions, -longest[questions]))
-        count = -(-total // (budget * workers)) * workers
         return [np.sort(order[block]) for block in blocks(costs[order], -(-total // count))]

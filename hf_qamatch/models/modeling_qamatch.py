@@ -59,6 +59,7 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     encoder: WordEncoder
     classifier: nn.Linear
     chunk_tokens = 65_536  # How many tokens of pairs a CPU scores at once.
+    least_tokens = chunk_tokens  # Small chunks would only wait for the interpreter's lock.
     segments = Segments  # What pools within texts.
     _auto_class: Any = "AutoModel"  # Saving then copies this code into the checkpoint.
     accepts_loss_kwargs = False  # The loss is a mean, which Trainer must scale when it accumulates.

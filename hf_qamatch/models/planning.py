@@ -30,6 +30,7 @@ class Backend(Protocol[Array]):
     """What computes a model: its torch modules, or its exported graphs."""
 
     chunk_tokens: int  # How many tokens of pairs it does best on at once.
+    least_tokens: int  # And the fewest that are worth a worker of their own.
 
     @property
     def settings(self) -> Settings: ...
@@ -104,7 +105,7 @@ def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
 def in_chunks(backend: Backend[Array], batch: PairBatch) -> Array:
     """`classify_plan` for a batch of any size, in bounded working memory."""
     settings = backend.settings
-    chunks = batch.chunks(backend.chunk_tokens, backend.worker_count())
+    chunks = batch.chunks(backend.chunk_tokens, backend.worker_count(), backend.least_tokens)
     if len(chunks) == 1:
         return backend.classify_plan(plan_of(batch, settings))
 

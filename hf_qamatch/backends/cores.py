@@ -1,0 +1,62 @@
+"""How many cores may be used, and threads that share work out among them."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+QUOTA = Path("/sys/fs/cgroup/cpu.max")  # A container sees all of its host's cores.
+
+
+def usable_cores() -> int:
+    """What OMP_NUM_THREADS asks for at its outermost level, or the cores that we may run on."""
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        allowed, period = map(int, QUOTA.read_text().split())
+    except (OSError, ValueError):  # No such file, or "max".
+        return cores or 1
+    return min(cores or 1, math.ceil(allowed / period))
+
+
+def shared_out(work: Callable[[Item], Result], items: Sequence[Item], cores: int) -> list[Result]:
+    """`work` on each item, by the caller and by whichever of `cores - 1` threads are free.
+
+    So a small call starts at once, and never waits behind another's large one.
+    """
+    waiting = list(enumerate(items))[::-1]
+    results: dict[int, Result] = {}
+
+    def take_turns() -> None:
+        while True:
+            try:
+                place, item = waiting.pop()
+            except IndexError:
+                return
+            try:
+                results[place] = work(item)
+            except BaseException:
+                waiting.clear()
+                raise
+
+    count = min(cores, len(items)) - 1
+    helpers = [_threads(cores - 1, os.getpid()).submit(take_turns) for _ in range(count)]
+    take_turns()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[place] for place in range(len(items))]
+
+
+@cache
+def _threads(count: int, process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, and so gets its own."""
+    return ThreadPoolExecutor(count, "qamatch")

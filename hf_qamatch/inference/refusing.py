@@ -1,0 +1,38 @@
+"""Which questions get no score."""
+
+import re
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer
+
+from ..models.missing import is_missing
+from ..models.settings import Settings
+from ..models.tokenizing import cleaned, tokenize
+from .language import foreign_language, refusal
+
+BLANK = "The question is blank."
+PLAIN_START = re.compile(r"(?:\s|<[^<>]*+>)*+\w")  # A text that starts so surely has a word.
+
+
+def refusals(
+    questions: list[str], languages: Sequence[str], settings: Settings, tokenizer: Tokenizer
+) -> list[str | None]:
+    """For each question, why it cannot be read, or None. With no `languages`, any is read."""
+
+    def reason(question: str) -> str | None:
+        if _is_blank(question, settings, tokenizer):
+            return BLANK
+        found = foreign_language(question, languages) if languages else None
+        return found and refusal(found, languages)
+
+    return [*map(reason, questions)]
+
+
+def _is_blank(text: str, settings: Settings, tokenizer: Tokenizer) -> bool:
+    """Whether the model finds no word in the text, as in "<p></p>"."""
+    if is_missing(text):
+        return True
+    if PLAIN_START.match(text):
+        return False
+    tokens, _ = tokenize(*cleaned([text], tokenizer), settings.max_text_length)
+    return set(tokens.tolist()) <= {settings.boundary_token_id}

@@ -1,0 +1,132 @@
+"""Processes that clean, tokenize and check texts, because that work holds the interpreter's lock.
+
+They are plain subprocesses on pipes. Unlike `multiprocessing`'s, they never import the user's
+script, may be started from a daemon, and end when their parent does, however it ends.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import BoundedSemaphore, Timer
+from typing import TypeVar
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from ..backends.cores import shared_out, usable_cores
+from ..models.batching import blocks
+from ..models.tokenizing import backend_of
+
+Result = TypeVar("Result")
+Job = Callable[[Tokenizer], Result]  # It must be picklable.
+
+# All in characters.
+WORTH_STARTING = 3_000_000  # About as much as is read while the processes start.
+WORTH_SENDING = 100_000
+BLOCK = 1_000_000
+TEXT_COST = 30  # What a text takes beside its characters.
+
+MOST = 16  # Each takes about 70 MB.
+IDLE_SECONDS = 60.0
+PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+class TextWorkers:
+    """They start once large calls have made up for that, and stop after a minute without any."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer, self.process = tokenizer, os.getpid()
+        self.count = min(usable_cores(), MOST) if _can_start_python() else 1
+        self.read = 0  # characters of large calls, since the last stop
+        self.idle: list[subprocess.Popen[bytes]] = []
+        self.places = BoundedSemaphore(self.count)
+        self.timer: Timer | None = None
+
+    def map(self, job_of: Callable[[slice], Job[Result]], texts: Sequence[str]) -> list[Result]:
+        """The results of a job for each block of the texts, in order."""
+        size = sum(map(len, texts))
+        if size >= WORTH_SENDING and self.count > 1:
+            self.read += size
+            if self.read >= WORTH_STARTING:
+                return self._spread(job_of, texts)
+        return [job_of(slice(None))(self.tokenizer)]
+
+    def stop(self) -> None:
+        self.read = 0
+        with suppress(IndexError):
+            while True:
+                _end(self.idle.pop())
+
+    def _spread(self, job_of: Callable[[slice], Job[Result]], texts: Sequence[str]) -> list[Result]:
+        costs = np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_COST
+        total = int(costs.sum())
+        count = -(-total // (BLOCK * self.count)) * self.count
+        jobs = [job_of(block) for block in blocks(costs, -(-total // count))]
+        try:
+            return shared_out(self._run, jobs, self.count)
+        finally:
+            if self.timer is not None:
+                self.timer.cancel()
+            self.timer = timer = Timer(IDLE_SECONDS, self.stop)
+            timer.daemon = True
+            timer.start()
+
+    def _run(self, job: Job[Result]) -> Result:
+        """If the process fails, the job is done here: that gives its result, or its own error."""
+        try:
+            with self.places:
+                return self._in_a_process(job)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.read = 0
+            return job(self.tokenizer)
+
+    def _in_a_process(self, job: Job[Result]) -> Result:
+        messages: list[object] = [job]
+        try:
+            worker = self.idle.pop()
+        except IndexError:
+            worker, messages = _start(), [self.tokenizer, job]
+        assert worker.stdin is not None and worker.stdout is not None
+        try:
+            worker.stdin.writelines(map(pickle.dumps, messages))
+            worker.stdin.flush()
+            result = pickle.load(worker.stdout)
+        except BaseException:
+            _end(worker)
+            raise
+        self.idle.append(worker)
+        return result
+
+
+def serve() -> None:
+    """A worker's life. It ends with the EOFError of a closed pipe."""
+    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    tokenizer = backend_of(pickle.load(jobs))
+    while True:
+        pickle.dump(pickle.load(jobs)(tokenizer), results)
+        results.flush()
+
+
+def _can_start_python() -> bool:
+    """In a frozen or embedded interpreter, the executable is the application itself."""
+    return Path(sys.executable or "").name.lower().startswith("python")
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    one_thread = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | one_thread,
+    )
+
+
+def _end(worker: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), worker:  # Leaving it closes the pipes, and waits.
+        worker.kill()
