@@ -4,7 +4,7 @@ from equations import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_qamatch.models import tokenizing
+from hf_qamatch.models import tokenizing, words
 from hf_qamatch.models.batching import PairBatch, blocks
 from hf_qamatch.models.clauses import split_clauses
 
@@ -81,9 +81,9 @@ PARTS = [
 )
 def test_word_by_word_gives_the_whole_texts_tokens(vocabularies, texts, clauses):
     backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
-    assert tokenizing._splits_at_spaces(backend)
-    found = tokenizing._word_by_word(*tokenizing.cleaned(texts, backend))
-    expected = tokenizing._whole(texts, backend)
+    clean, bare = tokenizing.cleaned(texts, backend)
+    found = words.WordReader.of(bare).tokens(clean, bare)
+    expected = words.flattened(words.ids_of(texts, backend))
     assert [part.tolist() for part in found] == [part.tolist() for part in expected]
 
 
@@ -98,7 +98,7 @@ LONG_PARTS = [*PARTS, " the bank" * 90, "a" * 99, "b" * 900, " " * 900, "<a href
 def test_a_text_s_start_gives_the_whole_text_s_first_tokens(vocabularies, texts, clauses, limit):
     backend = tokenizing.backend_of(vocabularies[clauses].tokenizer)
     found = tokenizing.tokenize(*tokenizing.cleaned(texts, backend), limit)
-    expected = tokenizing.shortened(tokenizing._whole(texts, backend), limit)
+    expected = tokenizing.shortened(words.flattened(words.ids_of(texts, backend)), limit)
     assert [part.tolist() for part in found] == [part.tolist() for part in expected]
     start = tokenizing.encode_start(texts[0], backend, limit)
     assert start.ids[:limit] == expected[0][: expected[1][0]].tolist()

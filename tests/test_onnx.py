@@ -11,6 +11,7 @@ from helpers import PAIRS, RICH, assert_same
 
 from hf_qamatch import Matcher
 from hf_qamatch.backends import export, onnx_backend
+from hf_qamatch.backends.cores import usable_cores
 from hf_qamatch.cli.main import main
 
 VARIANTS = [
@@ -111,7 +112,7 @@ def test_a_copy_is_exported_whole_or_not_at_all(build, tmp_path, monkeypatch):
 def test_the_workers_follow_the_environment_and_the_affinity(monkeypatch, asked, cores):
     monkeypatch.setenv("OMP_NUM_THREADS", asked)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 4, 5}, raising=False)
-    assert onnx_backend.usable_cores() == cores
+    assert usable_cores() == cores
 
 
 def test_the_user_s_choice_of_telemetry_stands(monkeypatch):

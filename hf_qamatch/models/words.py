@@ -51,7 +51,7 @@ class WordReader:
 
     @classmethod
     def of(cls, backend: Tokenizer) -> "WordReader | None":
-        """None unless a text's tokens are those of its words. Of our clean-up, only tags span any."""
+        """None unless a text's tokens are those of its words. A tag alone may span words."""
         added = backend.get_added_tokens_decoder().values()
         is_bert = type(backend.pre_tokenizer).__name__ == "BertPreTokenizer"
         if not is_bert or any(" " in token.content for token in added):

@@ -25,5 +25,6 @@ class ThreadContext(nn.Module):
         lengths: Index,  # [threads]
     ) -> Tensor:  # [replies, outputs]: to be added to the logits
         own = torch.cat([summaries, cues.to(summaries)], dim=1)
-        neighbours = self.recurrence(own, torch.arange(own.shape[0]), lengths).states
+        replies = torch.arange(own.shape[0], device=own.device)
+        neighbours = self.recurrence(own, replies, lengths).states
         return self.correction(self.dense(torch.cat([own, neighbours], dim=1)).relu())

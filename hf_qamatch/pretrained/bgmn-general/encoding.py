@@ -1,26 +1,28 @@
 """From raw text, or from the standard pair encoding, to a `PairBatch`."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeGuard
+from itertools import chain, count, filterfalse
+from typing import TypeGuard, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .batching import Ints, PairBatch, starts
+from .batching import Ints, PairBatch, items_of, starts
 from .errors import InputError
 from .missing import is_missing
 from .settings import Settings
 from .tokenizing import (
+    CHARACTERS_A_TOKEN,
     AnyTokenizer,
-    Tokens,
     backend_of,
     cleaned,
-    flattened,
-    replaced,
+    joined,
     shortened,
     tokenize,
 )
+from .words import Tokens, flattened
 
 MAX_CHARACTERS = 1_000_000
 PAIR_TYPES = (tuple, list, np.ndarray)
@@ -70,19 +72,39 @@ def text_of(value: object, name: str) -> str:
 
 def distinct_texts(pairs: Iterable[Sequence[object]]) -> tuple[list[str], Ints]:
     """Each text of (question, answer) pairs once, and the pairs [pairs, 2] among those."""
-    texts: dict[str, int] = {}
-    indices = []
+    listed = list(pairs)
+    flat = _all_text(listed) or _checked(listed)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))
+    return list(numbers), indices.reshape(-1, 2)
+
+
+def _all_text(pairs: list[Sequence[object]]) -> list[str] | None:
+    """What `_checked` gives in the usual case, without a loop in Python."""
+    if not ({*map(type, pairs)} <= {tuple, list} and {*map(len, pairs)} == {2}):
+        return None
+    flat = cast(list[str], [*chain.from_iterable(pairs)])
+    if {*map(type, flat)} != {str} or max(map(len, flat)) > MAX_CHARACTERS:
+        return None
+    try:
+        for text in filterfalse(str.isascii, flat):
+            text.encode()
+    except UnicodeEncodeError:
+        return None
+    return flat
+
+
+def _checked(pairs: list[Sequence[object]]) -> list[str]:
+    """The pairs' texts, end to end."""
+    texts = []
     for row, pair in enumerate(pairs):
         if not isinstance(pair, PAIR_TYPES) or len(pair) != 2:
             raise TypeError(f"Pair {row} must be (question, answer), not {pair!r:.60}.")
         for side, text in enumerate(pair):
-            index = texts.get(text) if type(text) is str else None
-            if index is None:
-                if not is_plain_text(text):
-                    text = text_of(text, f"The {'answer' if side else 'question'} of pair {row}")
-                index = texts.setdefault(text, len(texts))
-            indices.append(index)
-    return list(texts), np.array(indices, np.int64).reshape(-1, 2)
+            if not is_plain_text(text):
+                text = text_of(text, f"The {'answer' if side else 'question'} of pair {row}")
+            texts.append(text)
+    return texts
 
 
 def encode_texts(
@@ -91,17 +113,36 @@ def encode_texts(
     tokenizer: AnyTokenizer,
     settings: Settings,
 ) -> PairBatch:
+    return assemble(
+        read(texts, replies_in(pairs, len(texts)), settings, tokenizer), pairs, settings
+    )
+
+
+def replies_in(pairs: Ints, texts: int) -> NDArray[np.bool_]:
+    """[texts]: true for those that are some pair's reply."""
+    is_reply = np.zeros(texts, np.bool_)
+    is_reply[pairs[:, 1]] = True
+    return is_reply
+
+
+def read(
+    texts: list[str], is_reply: NDArray[np.bool_], settings: Settings, tokenizer: AnyTokenizer
+) -> Tokens:
+    """The tokens that the model reads, and one more, which tells that a text was cut."""
     texts, backend = cleaned(texts, backend_of(tokenizer))
     # Some tokenizers have tokens for white space.
     texts = ["" if text.isspace() else text for text in texts]
-    # One more token than is read tells that a text was cut.
-    tokens = tokenize(texts, backend, settings.max_text_length + 1)
-    long = np.flatnonzero(tokens[1] > settings.max_text_length)
-    if len(long) and settings.max_reply_length > settings.max_text_length:
-        long = np.intersect1d(long, pairs[:, 1])
-        whole = tokenize([texts[i] for i in long], backend, settings.max_reply_length + 1)
-        tokens = replaced(tokens, long, whole)
-    return _assemble(tokens, pairs, settings)
+    short, long = settings.max_text_length + 1, settings.max_reply_length + 1
+    if max(map(len, texts), default=0) <= CHARACTERS_A_TOKEN * short or is_reply.all():
+        return tokenize(texts, backend, long)
+    replies, questions = np.flatnonzero(is_reply), np.flatnonzero(~is_reply)
+    parts = [
+        tokenize([texts[i] for i in rows.tolist()], backend, limit)
+        for rows, limit in ((replies, long), (questions, short))
+    ]
+    tokens, lengths = joined(parts)
+    order = np.concatenate([replies, questions]).argsort()
+    return tokens[items_of(lengths, order)], lengths[order]
 
 
 def encode_pairs(
@@ -134,18 +175,18 @@ def split_pair_encoding(
             if ids[-1:] == [settings.sep_token_id]:
                 del ids[-1]
             indices.append(texts.setdefault(tuple(ids), len(texts)))
-    return _assemble(flattened(texts), np.array(indices, np.int64).reshape(-1, 2), settings)
+    return assemble(flattened(texts), np.array(indices, np.int64).reshape(-1, 2), settings)
 
 
-def _assemble(texts: Tokens, pairs: Ints, settings: Settings) -> PairBatch:
+def assemble(texts: Tokens, pairs: Ints, settings: Settings) -> PairBatch:
     """Cut the texts to what is read. A text with no tokens reads as one padding token."""
     tokens, lengths = texts
     if lengths.max(initial=0) > settings.max_text_length:
         limits = np.full(len(lengths), settings.max_text_length)
         limits[pairs[:, 1]] = settings.max_reply_length
         cuts = np.unique(limits[lengths > limits], return_counts=True)
-        for limit, count in zip(*cuts, strict=True):
-            warnings.warn(TruncationWarning(int(count), int(limit)), stacklevel=6)
+        for limit, cut in zip(*cuts, strict=True):
+            warnings.warn(TruncationWarning(int(cut), int(limit)), stacklevel=5)
         tokens, lengths = shortened(texts, limits)
     if not lengths.all():
         tokens = np.insert(tokens, starts(lengths)[lengths == 0], settings.pad_token_id)

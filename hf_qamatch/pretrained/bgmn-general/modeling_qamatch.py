@@ -17,6 +17,7 @@ from transformers.utils import cached_file
 from .batching import TABLE_KEY, Ints, PairBatch
 from .configuration_qamatch import QAMatchConfig
 from .context import ThreadContext
+from .devices import joined_chunks
 from .encoder import WordEncoder
 from .encoding import split_pair_encoding
 from .errors import InputError
@@ -33,7 +34,7 @@ from .planning import (
     plan_of,
     without_blanks,
 )
-from .segments import Segments
+from .segments import Index, Segments, as_index
 from .settings import Settings
 from .threads import Threads
 
@@ -57,7 +58,8 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     config_class: type[QAMatchConfig]  # transformers sets it from the type of `config`.
     encoder: WordEncoder
     classifier: nn.Linear
-    chunk_tokens = 65_536  # How many tokens of pairs are scored at once.
+    chunk_tokens = 65_536  # How many tokens of pairs a CPU scores at once.
+    least_tokens = chunk_tokens  # Small chunks would only wait for the interpreter's lock.
     segments = Segments  # What pools within texts.
     _auto_class: Any = "AutoModel"  # Saving then copies this code into the checkpoint.
     accepts_loss_kwargs = False  # The loss is a mean, which Trainer must scale when it accumulates.
@@ -73,6 +75,10 @@ class QAMatchPreTrainedModel(PreTrainedModel):
     ) -> tuple[Tensor, Attentions | None]:
         """Each pair alone: the classifier's input [pairs, width], and attention or None."""
         raise NotImplementedError
+
+    def on_device(self, array: Index) -> Tensor:
+        """One of a plan's arrays. Whatever follows from them is worked out on the device."""
+        return as_index(array, self.classifier.weight.device)
 
     def add_classifier(self, width: int) -> None:
         """End `__init__`."""
@@ -125,6 +131,7 @@ class QAMatchPreTrainedModel(PreTrainedModel):
         return worker_count(self.classifier.weight.device)
 
     def side_by_side(self, work: Callable[[Ints], Tensor], chunks: Sequence[Ints]) -> Tensor:
+        chunks = joined_chunks(chunks, self.classifier.weight.device)
         return torch.cat(side_by_side(work, chunks, self.worker_count()))
 
     def forward(

@@ -30,6 +30,7 @@ class Backend(Protocol[Array]):
     """What computes a model: its torch modules, or its exported graphs."""
 
     chunk_tokens: int  # How many tokens of pairs it does best on at once.
+    least_tokens: int  # And the fewest that are worth a worker of their own.
 
     @property
     def settings(self) -> Settings: ...
@@ -77,7 +78,7 @@ def in_windows(backend: Backend[Array], batch: PairBatch) -> Array:
         return in_chunks(backend, batch)
     windows = Windows.of(batch, backend.settings.max_text_length)
     outputs = in_chunks(backend, windows.batch)
-    return outputs[windows.best(scores_of(outputs, backend.settings))]
+    return outputs[windows.best(scores_of(outputs[windows.rivals], backend.settings))]
 
 
 def best_windows(
@@ -87,13 +88,15 @@ def best_windows(
     if batch.lengths.max() <= backend.settings.max_text_length:
         return batch, np.zeros(len(batch), np.int64)
     windows = Windows.of(batch, backend.settings.max_text_length)
-    rows = windows.best(scores_of(backend.infer(windows.batch), backend.settings))
+    rivals = windows.batch.select(windows.rivals)
+    scores = scores_of(backend.infer(rivals), backend.settings) if len(rivals) else np.zeros(0)
+    rows = windows.best(scores)
     return windows.batch.select(rows), windows.offsets[rows]
 
 
 def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
     """[pairs, outputs or more] -> [pairs]: the score. With no positive label, all are equal."""
-    if settings.positive_label is None:
+    if settings.positive_label is None or not len(outputs):
         return np.zeros(len(outputs))
     logits = label_logits(np.array(outputs[:, : settings.outputs].tolist()), settings)
     return softmax(logits)[:, settings.labels.index(settings.positive_label)]
@@ -102,7 +105,7 @@ def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
 def in_chunks(backend: Backend[Array], batch: PairBatch) -> Array:
     """`classify_plan` for a batch of any size, in bounded working memory."""
     settings = backend.settings
-    chunks = batch.chunks(backend.chunk_tokens, backend.worker_count())
+    chunks = batch.chunks(backend.chunk_tokens, backend.worker_count(), backend.least_tokens)
     if len(chunks) == 1:
         return backend.classify_plan(plan_of(batch, settings))
 

@@ -1,5 +1,7 @@
 """Richer matching: what BGMN and OMM can see of a pair beside their papers' own vectors."""
 
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -36,13 +38,9 @@ class WordOverlap(nn.Module):
         importance = self.importance(read.vectors)  # [distinct, 3]
         weights = F.softplus(importance[:, 1:]) + 1e-6
 
-        distinct = read.vectors.shape[0]
-        keys = texts.owners * distinct + read.rows
-        has_word = torch.zeros(texts.lengths.shape[0] * distinct, dtype=torch.bool)
-        has_word = has_word.scatter_(0, keys, torch.ones_like(keys, dtype=torch.bool))
         items, sides = texts.select(pairs.flatten())
-        words = take(read.rows, items)
-        is_shared = take(has_word, sides.spread(pairs.flip(1).flatten()) * distinct + words)
+        words, opposite = take(read.rows, items), sides.spread(pairs.flip(1).flatten())
+        is_shared = texts.contain(read.rows, read.vectors.shape[0], opposite, words)
         own = take(weights, words)
         shared = sides.sum(own * is_shared[:, None].to(own))  # [2 * pairs, 2]
         overlap = torch.cat([(1 + shared).log(), 4 * shared / sides.sum(own)], dim=1)
@@ -67,6 +65,9 @@ class Alignment(nn.Module):
 
     def forward(self, read: Reading, texts: Segments, pairs: Tensor) -> list[Tensor]:
         keys = self.key(torch.cat([take(read.inputs, read.rows), read.states], dim=1))
+        return texts.in_groups(partial(self.align, keys, read, texts), pairs)
+
+    def align(self, keys: Tensor, read: Reading, texts: Segments, pairs: Tensor) -> list[Tensor]:
         items, sides = zip(*map(texts.select, pairs.unbind(dim=1)), strict=True)
         grids = [
             take(own[:, None], side.grid)[..., 0] for own, side in zip(items, sides, strict=True)

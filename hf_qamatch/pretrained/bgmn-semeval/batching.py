@@ -24,14 +24,21 @@ def owners(lengths: Ints) -> Ints:
     return np.arange(len(lengths)).repeat(lengths)
 
 
+def runs(firsts: Ints | int, lengths: Ints) -> Ints:
+    """Runs that count up from their firsts: [7, 0], [2, 3] -> [7, 8, 0, 1, 2]."""
+    items = (firsts - starts(lengths)).repeat(lengths)
+    items += np.arange(len(items))
+    return items
+
+
 def positions(lengths: Ints) -> Ints:
     """Where each item stands in its sequence: [2, 3] -> [0, 1, 0, 1, 2]."""
-    return np.arange(lengths.sum()) - starts(lengths).repeat(lengths)
+    return runs(0, lengths)
 
 
 def items_of(lengths: Ints, chosen: Ints) -> Ints:
     """The items of the chosen sequences, end to end: [2, 3], [1, 0] -> [2, 3, 4, 0, 1]."""
-    return starts(lengths)[chosen].repeat(lengths[chosen]) + positions(lengths[chosen])
+    return runs(starts(lengths)[chosen], lengths[chosen])
 
 
 def blocks(costs: Ints, budget: int) -> list[slice]:
@@ -61,48 +68,29 @@ class PairBatch:
         """The given pairs, each standing alone, with only the texts that they use."""
         texts, pairs = np.unique(self.pairs[rows], return_inverse=True)
         lengths = self.lengths[texts]
-        tokens = self.tokens[self._starts[texts].repeat(lengths) + positions(lengths)]
+        tokens = self.tokens[runs(self._starts[texts], lengths)]
         return PairBatch(tokens, lengths, pairs.reshape(-1, 2))
 
     @cached_property
     def _starts(self) -> Ints:
         return starts(self.lengths)
 
-    def chunks(self, budget: int, workers: int = 1) -> list[Ints]:
+    def chunks(self, budget: int, workers: int = 1, least: int | None = None) -> list[Ints]:
         """The rows, in chunks of at most about `budget` tokens that `workers` can share evenly.
 
+        A batch within the budget is shared too, if that leaves `least` tokens for each worker.
         A question's replies stay together, so that it is encoded once. Questions are ordered by
         their longest text, because a chunk takes as many recurrent steps as that text has tokens.
         """
         questions, sizes = self.pairs[:, 0], self.lengths[self.pairs]
         costs = sizes.sum(axis=1) + PAIR_COST
         total = int(costs.sum())
+        count = -(-total // (budget * workers)) * workers
         if total <= budget:
+            count = min(workers, total // (least or budget), len(self))
+        if count <= 1:
             return [np.arange(len(self))] if total else []
         longest = np.zeros_like(self.lengths)
         np.maximum.at(longest, questions, sizes.max(axis=1))
         order = np.lexsort((questions, -longest[questions]))
-        count = -(-total // (budget * workers)) * workers
         return [np.sort(order[block]) for block in blocks(costs[order], -(-total // count))]
-
-
-@dataclass(frozen=True)
-class ScanOrder:
-    """The time-major order in which a recurrence visits sequences, longest first."""
-
-    sizes: Ints  # [steps]: how many sequences are still running
-    slots: Ints  # [2, items]: each item's place in that order, read forward and read backward
-
-    @classmethod
-    def of(cls, lengths: Ints) -> "ScanOrder":
-        sizes = len(lengths) - np.bincount(lengths).cumsum()[:-1]
-        rank = np.argsort(-lengths, kind="stable").argsort().repeat(lengths)
-        forward = positions(lengths)
-        steps = np.stack([forward, lengths.repeat(lengths) - 1 - forward])
-        return cls(sizes, starts(sizes)[steps] + rank)
-
-    def arrange(self, values: Ints) -> Ints:
-        """[items] -> [2, slots]: the value that each direction reads at each slot."""
-        arranged = np.empty_like(self.slots)
-        arranged[0, self.slots[0]] = arranged[1, self.slots[1]] = values
-        return arranged

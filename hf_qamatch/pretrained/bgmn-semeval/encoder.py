@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils.rnn import PackedSequence
 
-from .batching import Ints, ScanOrder
 from .configuration_qamatch import QAMatchConfig
-from .scan import GRUSteps, LSTMSteps, Scan
+from .scan import GRUSteps, LSTMSteps, Scan, ScanOrder
 from .segments import Index, Segments, as_index, take
+
+PADDED_VALUES = 1 << 27  # In a batch too large to pad, the scan's launches matter little.
 
 
 class Encoded(NamedTuple):
@@ -30,7 +29,7 @@ class Reading(NamedTuple):
 
 
 class BiRNN(nn.Module):
-    """A recurrent layer over unpadded sequences: our scan on a CPU, torch's own op elsewhere."""
+    """A recurrent layer over unpadded sequences: our scan, or torch's own op to train on a GPU."""
 
     def __init__(self, rnn_type: str, input_size: int, hidden_size: int) -> None:
         super().__init__()
@@ -43,18 +42,24 @@ class BiRNN(nn.Module):
         rows: Index,  # [items]: which input stands at each place of the sequences
         lengths: Index,  # [sequences]
     ) -> Encoded:
-        sequences = Segments(lengths)
-        states = self.states(inputs, rows, lengths)
+        sequences = Segments(as_index(lengths, inputs.device))
+        states = self.states(inputs, as_index(rows, inputs.device), sequences.lengths)
         first, size = sequences.starts, self.rnn.hidden_size
         ends = torch.stack([2 * (first + sequences.lengths - 1), 2 * first + 1], dim=1)
         return Encoded(states, take(states.view(-1, size), ends).flatten(1))
 
-    def states(self, inputs: Tensor, rows: Index, lengths: Index) -> Tensor:
+    def states(self, inputs: Tensor, rows: Tensor, lengths: Tensor) -> Tensor:
         """[items, 2 * hidden]"""
-        run = self.scan if inputs.device.type == "cpu" else self.native
-        return run(inputs, np.asarray(rows), ScanOrder.of(np.asarray(lengths)))
+        sequences = Segments(lengths)
+        # cuDNN rounds to TF32, which only a switch for the whole process prevents. That does not
+        # harm training, but it would make a score depend on the rest of its batch.
+        if self.training and inputs.device.type != "cpu":
+            slots = 2 * len(lengths) * int(lengths.max())
+            if slots * (self.rnn.input_size + 8 * self.rnn.hidden_size) <= PADDED_VALUES:
+                return self.native(inputs, rows, sequences)
+        return self.scan(inputs, rows, sequences)
 
-    def scan(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
+    def scan(self, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
         # The inputs' share of the gates is computed once for each distinct input, then looked up.
         input_weight, weight, input_bias, bias = (
             torch.stack(directions) for directions in zip(*self.rnn.all_weights, strict=True)
@@ -62,21 +67,38 @@ class BiRNN(nn.Module):
         table = F.linear(inputs, input_weight.flatten(0, 1), input_bias.flatten())
         if not torch.is_grad_enabled():
             weight, bias = weight.detach(), bias.detach()
-        direction = np.array([[0], [1]])
+        order = ScanOrder.of(sequences)
+        direction = torch.arange(2, device=rows.device)[:, None]
         states = Scan.apply(
-            table.view(2 * len(inputs), -1),
+            table.view(2 * len(inputs), -1).to(weight.dtype),
             weight,
             bias,
-            torch.from_numpy(2 * order.arrange(rows) + direction),
-            order.sizes.tolist(),
+            order.arrange(2 * rows + direction),
+            order.sizes,
             GRUSteps if isinstance(self.rnn, nn.GRU) else LSTMSteps,
         )
         slots = order.slots + len(rows) * direction
-        return take(states.flatten(0, 1), slots.T.ravel()).view(len(rows), -1)
+        return take(states.flatten(0, 1), slots.T).flatten(1)
 
-    def native(self, inputs: Tensor, rows: Ints, order: ScanOrder) -> Tensor:
-        packed = PackedSequence(take(inputs, order.arrange(rows)[0]), torch.from_numpy(order.sizes))
-        return take(self.rnn(packed)[0].data, order.slots[0])
+    def native(self, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
+        """cuDNN runs a small layer's steps in one kernel, unless the sequences are packed.
+
+        So each gets two columns of a full grid: one that it opens, which is read forward, and one
+        that it closes, which is read backward. Its neighbours' items fill the rest.
+        """
+        device, count = rows.device, len(sequences.lengths)
+        steps = int(sequences.lengths.max())
+        firsts = torch.cat([sequences.starts, sequences.starts + sequences.lengths - steps])
+        items = firsts + torch.arange(steps, device=device)[:, None]  # [steps, 2 * sequences]
+        if len({weight.untyped_storage().data_ptr() for weight in self.rnn.parameters()}) > 1:
+            self.rnn.flatten_parameters()  # A copy of a model has them apart, and cuDNN warns.
+        grid, _ = self.rnn(take(inputs, rows[items.clamp(0, len(rows) - 1)]))
+
+        direction = torch.arange(2, device=device)
+        columns = sequences.owners[:, None] + count * direction  # [items, 2]
+        own_steps = torch.arange(len(rows), device=device)[:, None] - firsts[columns]
+        slots = 2 * count * own_steps + columns
+        return take(grid.reshape(-1, self.rnn.hidden_size), 2 * slots + direction).flatten(1)
 
 
 class WordTable(nn.Embedding):
@@ -98,8 +120,8 @@ class WordEncoder(nn.Module):
 
     def look_up(self, tokens: Index) -> tuple[Tensor, Tensor]:
         """The vectors of the distinct ids [distinct, embedding_size], and each token's row."""
-        distinct, rows = as_index(tokens).unique(return_inverse=True)
-        return self.words(distinct.to(self.words.weight.device)), rows
+        distinct, rows = as_index(tokens, self.words.weight.device).unique(return_inverse=True)
+        return self.words(distinct), rows
 
 
 class TextEncoder(WordEncoder):

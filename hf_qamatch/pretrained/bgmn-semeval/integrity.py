@@ -17,7 +17,7 @@ EXPONENTS = {"F32": ("<u4", 0x7F80_0000), "F16": ("<u2", 0x7C00), "BF16": ("<u2"
 
 def seal(path: Path) -> None:
     """Add the checksum. The library would write the metadata in no fixed order."""
-    header, data = _read(path)
+    header, data = _split(path.read_bytes())
     header.setdefault("__metadata__", {})[CHECKSUM] = checksum(data)
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)  # This keeps the tensors aligned.
@@ -25,9 +25,9 @@ def seal(path: Path) -> None:
         file.writelines([len(text).to_bytes(8, "little"), text, data])
 
 
-def verify(path: Path) -> None:
+def verify(path: Path, content: bytes | None = None) -> None:
     """Raise an InputError if bytes have changed since `seal`, or a weight is not finite."""
-    header, data = _read(path)
+    header, data = _split(content or path.read_bytes())
     expected = header.pop("__metadata__", {}).get(CHECKSUM)
     if expected is not None and expected != checksum(data):
         raise InputError(f"{path} is damaged: it has changed since it was saved. Copy it again.")
@@ -39,9 +39,8 @@ def verify(path: Path) -> None:
                 raise InputError(f"{path} is damaged: {name} has values that are not finite.")
 
 
-def _read(path: Path) -> tuple[dict[str, Any], memoryview]:
+def _split(content: bytes) -> tuple[dict[str, Any], memoryview]:
     """The header, and the tensors' bytes."""
-    content = path.read_bytes()
     end = 8 + int.from_bytes(content[:8], "little")
     return json.loads(content[8:end]), memoryview(content)[end:]
 

@@ -9,7 +9,7 @@ from .batching import PairBatch
 from .configuration_bgmn import BGMNConfig
 from .encoder import Reading, TextEncoder
 from .modeling_qamatch import QAMatchPreTrainedModel
-from .segments import Segments, as_index, take
+from .segments import Segments, take
 from .signals import PairSignals
 
 CHUNK_STATES = 6_000_000  # A wide model gets smaller chunks: fresh memory is slow.
@@ -99,8 +99,8 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
     def represent(
         self, plan: PairBatch, output_attentions: bool = False
     ) -> tuple[Tensor, BGMNAttentions | None]:
-        read = self.encoder(plan.tokens, plan.lengths)  # equations 1 and 2
-        texts, pairs = self.segments(plan.lengths), as_index(plan.pairs)
+        texts, pairs = self.segments(self.on_device(plan.lengths)), self.on_device(plan.pairs)
+        read = self.encoder(plan.tokens, texts.lengths)  # equations 1 and 2
         questions, answers = pairs.unbind(dim=1)
 
         def remember(

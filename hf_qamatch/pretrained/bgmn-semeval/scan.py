@@ -1,4 +1,4 @@
-"""A bidirectional GRU or LSTM for the CPU, equal to torch's own and several times faster.
+"""A bidirectional GRU or LSTM that is equal to torch's own, and on a CPU several times faster.
 
 Both directions advance in one matrix product, over only the sequences that are still running. The
 backward pass is written out: every gate's gradient is the state's gradient times a slope that is
@@ -8,16 +8,43 @@ Every tensor's first axis is the direction. Gates are in torch's order.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .batching import starts
+from .devices import no_autocast
+from .segments import Segments, as_index
+
+
+@dataclass(frozen=True)
+class ScanOrder:
+    """The time-major order in which a recurrence visits sequences, longest first."""
+
+    sizes: list[int]  # [steps]: how many sequences are still running
+    slots: Tensor  # [2, items]: each item's place in that order, read forward and read backward
+
+    @classmethod
+    def of(cls, sequences: Segments) -> "ScanOrder":
+        lengths, device = sequences.lengths, sequences.device
+        sizes = len(lengths) - np.bincount(lengths.cpu().numpy()).cumsum()[:-1]
+        rank = sequences.spread(lengths.argsort(descending=True, stable=True).argsort())
+        forward = torch.arange(len(rank), device=device) - sequences.spread(sequences.starts)
+        steps = torch.stack([forward, sequences.spread(lengths - 1) - forward])
+        return cls(sizes.tolist(), as_index(starts(sizes), device)[steps] + rank)
+
+    def arrange(self, values: Tensor) -> Tensor:
+        """[2, items] -> [2, slots]: the value that each direction reads at each slot."""
+        return torch.empty_like(values).scatter_(1, self.slots, values)
+
 
 def tanh_(values: Tensor) -> Tensor:
     """tanh in place, as 2 * sigmoid(2x) - 1: torch's sigmoid is up to ten times faster on a CPU."""
-    if values.numel() < 4096:  # Here the extra calls would cost more than they save.
+    if values.numel() < 4096 or not values.is_cpu:  # The extra calls would cost more than that.
         return values.tanh_()
     return values.add_(values).sigmoid_().sub_(0.5).add_(values)
 
@@ -130,14 +157,13 @@ def _backwards(sizes: list[int], *tensors: Tensor) -> Iterator[tuple[tuple[Tenso
 
 def _previous(values: Tensor, sizes: list[int]) -> Tensor:
     """[2, slots, hidden]: each slot's value one step earlier; zero at the first step."""
-    running = torch.tensor(sizes)
-    earlier = torch.arange(sizes[0], values.shape[1]) - running[:-1].repeat_interleave(running[1:])
-    return F.pad(values.index_select(1, earlier), (0, 0, sizes[0], 0))
+    running = np.array(sizes)
+    earlier = np.arange(sizes[0], values.shape[1]) - running[:-1].repeat(running[1:])
+    return F.pad(values.index_select(1, as_index(earlier, values.device)), (0, 0, sizes[0], 0))
 
 
 class Scan(torch.autograd.Function):
     @staticmethod
-    @torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)
     def forward(
         ctx: Any,
         table: Tensor,  # [rows, gates * hidden]: the inputs, already projected
@@ -151,13 +177,15 @@ class Scan(torch.autograd.Function):
         state = extra = table.new_zeros(2, sizes[0], weight.shape[2])
         transposed, bias = weight.mT.contiguous(), bias.unsqueeze(1)
         trace, tracing = [], any(ctx.needs_input_grad)
-        for row, out in zip(rows.split(sizes, 1), states.split(sizes, 1), strict=True):
-            state = state.narrow(1, 0, row.shape[1])
-            gates = torch.embedding(table, row)
-            extra = steps.advance(gates, torch.baddbmm(bias, state, transposed), state, extra, out)
-            state = out
-            if tracing:
-                trace.append((gates, extra))
+        with no_autocast(table.device):
+            for row, out in zip(rows.split(sizes, 1), states.split(sizes, 1), strict=True):
+                state = state.narrow(1, 0, row.shape[1])
+                gates = torch.embedding(table, row)
+                recurrent = torch.baddbmm(bias, state, transposed)
+                extra = steps.advance(gates, recurrent, state, extra, out)
+                state = out
+                if tracing:
+                    trace.append((gates, extra))
         if tracing:
             all_gates, extras = (torch.cat(parts, dim=1) for parts in zip(*trace, strict=True))
             ctx.save_for_backward(all_gates, extras, states, weight, rows)
@@ -165,14 +193,14 @@ class Scan(torch.autograd.Function):
         return states
 
     @staticmethod
-    @torch.amp.custom_bwd(device_type="cpu")
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor | None, ...]:
         gates, extras, states, weight, rows = ctx.saved_tensors
-        d_inputs, d_recurrent = ctx.steps.gradients(
-            gates, extras, states, d_states.clone(), weight, ctx.sizes
-        )
+        with no_autocast(gates.device):
+            d_inputs, d_recurrent = ctx.steps.gradients(
+                gates, extras, states, d_states.clone(), weight, ctx.sizes
+            )
+            d_weight = d_recurrent.mT.bmm(_previous(states, ctx.sizes))
         d_table = gates.new_zeros(ctx.table_shape)
         d_table.index_add_(0, rows.flatten(), d_inputs.flatten(0, 1))
-        d_weight = d_recurrent.mT.bmm(_previous(states, ctx.sizes))
         return d_table, d_weight, d_recurrent.sum(dim=1), None, None, None

@@ -1,5 +1,6 @@
 """Softmax and pooling within sequences that lie end to end."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Self
 
@@ -9,24 +10,30 @@ from torch.nn import functional as F
 
 from .batching import Ints, blocks
 
-Index = Ints | Tensor  # Planning stays on the CPU, so that a GPU never has to be waited for.
+Index = Ints | Tensor
+MEETINGS = 1 << 26  # of two words, in the padded tables that a GPU holds at once
 
 
-def as_index(rows: Index) -> Tensor:
-    return rows if isinstance(rows, Tensor) else torch.from_numpy(rows)
+def as_index(rows: Index, device: torch.device | None = None) -> Tensor:
+    index = rows if isinstance(rows, Tensor) else torch.from_numpy(rows)
+    return index if device is None or index.device == device else index.to(device)
 
 
 def take(values: Tensor, rows: Index) -> Tensor:
     """`values[rows]`, for rows of any shape."""
-    index = as_index(rows).to(values.device)
+    index = as_index(rows, values.device)
     return values.index_select(0, index) if index.ndim == 1 else F.embedding(index, values)
 
 
 class Segments:
-    """Non-empty sequences of the given lengths, end to end along a tensor's first axis."""
+    """Non-empty sequences of the given lengths, end to end along a tensor's first axis.
+
+    Indices are worked out on the device that the lengths are on.
+    """
 
     def __init__(self, lengths: Index) -> None:
         self.lengths = as_index(lengths)  # [segments]
+        self.device = self.lengths.device
         self.starts = self.lengths.cumsum(0) - self.lengths  # [segments]
 
     @cached_property
@@ -37,7 +44,8 @@ class Segments:
     @cached_property
     def inside(self) -> Tensor:
         """[segments, longest]: true up to each segment's length."""
-        return torch.arange(self.lengths.max()) < self.lengths[:, None]  # type: ignore[call-overload]
+        steps = torch.arange(self.lengths.max(), device=self.device)  # type: ignore[call-overload]
+        return steps < self.lengths[:, None]
 
     @cached_property
     def grid(self) -> Tensor:
@@ -48,11 +56,38 @@ class Segments:
         """The items of the chosen segments, end to end, and their segments."""
         selected = type(self)(take(self.lengths, chosen))
         shifts = selected.spread(take(self.starts, chosen) - selected.starts)
-        return shifts + torch.arange(shifts.shape[0]), selected
+        return shifts + torch.arange(shifts.shape[0], device=self.device), selected
 
     def blocks(self, chosen: Tensor, budget: int) -> list[slice]:
-        """Cut `chosen` into runs of segments with about `budget` items in each."""
+        """Cut `chosen` into runs of segments with about `budget` items in each, for a cache."""
+        if self.device.type != "cpu":
+            return [slice(None)]
         return blocks(self.lengths[chosen].numpy(), budget)
+
+    def in_groups(self, compare: Callable[[Tensor], list[Tensor]], pairs: Tensor) -> list[Tensor]:
+        """`compare(pairs)`, where that pads its segments to tables [pairs, longest, longest].
+
+        Those of a GPU's large chunk would not fit in its memory at once.
+        """
+        if self.device.type == "cpu":
+            return compare(pairs)
+        groups = pairs.split(max(1, MEETINGS // int(self.lengths.max()) ** 2))
+        return [torch.cat(parts) for parts in zip(*map(compare, groups), strict=True)]
+
+    def contain(
+        self,
+        values: Tensor,  # [items]: whole numbers below `limit`
+        limit: int,
+        segments: Tensor,  # [queries]
+        wanted: Tensor,  # [queries]
+    ) -> Tensor:  # [queries]
+        """Whether each of those segments has an item with the wanted value."""
+        keys, queries = self.owners * limit + values, segments * limit + wanted
+        if self.device.type != "cpu":  # In so large a chunk, a table would take gigabytes.
+            keys = keys.sort().values
+            return take(keys, torch.searchsorted(keys[:-1], queries)) == queries
+        table = torch.zeros(self.lengths.shape[0] * limit, dtype=torch.bool)
+        return take(table.scatter_(0, keys, torch.ones_like(keys, dtype=torch.bool)), queries)
 
     @staticmethod
     def project(

@@ -1,29 +1,22 @@
-"""From texts to their token ids. In bulk, each distinct word is tokenized only once."""
+"""From texts to their token ids."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, count
 from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer, normalizers
 
-from .batching import Ints, blocks, items_of, owners, positions, starts
+from .batching import Ints, blocks, items_of, positions
 from .cleaning import clean, normalizer_steps
+from .words import Tokens, WordReader, flattened, ids_of
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerFast
 
 AnyTokenizer: TypeAlias = "Tokenizer | PreTrainedTokenizerFast"
-Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' lengths [texts]
 
-BLOCK = 2_000_000  # Characters at a time, which bounds the memory of the tokenizer's own records.
-CALL = 100_000  # Characters. Between calls, other threads get their turn at the tokenizer.
-BULK = 20_000  # Characters. In less, too few words repeat.
-WORDS_A_STRING = 200
-MARK = "§"  # Stands between the words of a string, as a token of its own.
+BLOCK = 2_000_000  # Characters at a time, which bounds the memory that their words take.
 # Cutting a text changes only its last word's tokens, and WordPiece makes at most 100 of a word.
 MARGIN = 128
 CHARACTERS_A_TOKEN = 6  # A first guess of how much text gives the tokens that are wanted.
@@ -31,6 +24,7 @@ TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 _copies: "WeakKeyDictionary[PreTrainedTokenizerFast, Tokenizer]" = WeakKeyDictionary()
 _bare: "WeakKeyDictionary[Tokenizer, Tokenizer | None]" = WeakKeyDictionary()
+_readers: "WeakKeyDictionary[Tokenizer, WordReader | None]" = WeakKeyDictionary()
 
 
 def backend_of(tokenizer: AnyTokenizer) -> Tokenizer:
@@ -78,10 +72,11 @@ def _without_cleaning(backend: Tokenizer) -> Tokenizer | None:
     return _bare[backend]
 
 
-def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
-    listed = list(texts)
-    lengths = np.fromiter(map(len, listed), np.int64, len(listed))
-    return np.fromiter(chain.from_iterable(listed), np.int64), lengths
+def joined(parts: list[Tokens]) -> Tokens:
+    if len(parts) == 1:
+        return parts[0]
+    tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
+    return tokens, lengths
 
 
 def tokenize(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
@@ -104,7 +99,7 @@ def encode_start(text: str, backend: Tokenizer, limit: int) -> Encoding:
 
 def replaced(texts: Tokens, rows: Ints, others: Tokens) -> Tokens:
     """The texts, with `others` in place of those at `rows`."""
-    tokens, lengths = map(np.concatenate, zip(texts, others, strict=True))
+    tokens, lengths = joined([texts, others])
     chosen = np.arange(len(texts[1]))
     chosen[rows] = len(chosen) + np.arange(len(rows))
     return tokens[items_of(lengths, chosen)], lengths[chosen]
@@ -142,55 +137,14 @@ def _first(texts: list[str], backend: Tokenizer, wanted: int, size: int) -> Toke
 
 
 def _in_blocks(texts: list[str], backend: Tokenizer, limit: int) -> Tokens:
-    if sum(map(len, texts)) <= BULK:
-        return _whole(texts, backend)
-    way = _word_by_word if _splits_at_spaces(backend) else _whole
+    if backend not in _readers:
+        _readers[backend] = WordReader.of(backend)
+    reader = _readers[backend]
+
+    def tokens_of(block: list[str]) -> Tokens:
+        return reader.tokens(block, backend) if reader else flattened(ids_of(block, backend))
+
+    if sum(map(len, texts)) <= BLOCK:
+        return tokens_of(texts)
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 100
-    parts = [shortened(way(texts[block], backend), limit) for block in blocks(sizes, BLOCK)]
-    tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return tokens, lengths
-
-
-def _whole(texts: list[str], backend: Tokenizer) -> Tokens:
-    parts = [texts]
-    if sum(map(len, texts)) > CALL:
-        parts = [texts[block] for block in blocks(np.array([*map(len, texts)]) + 1, CALL)]
-    encoded = (backend.encode_batch_fast(part, add_special_tokens=False) for part in parts)
-    return flattened(encoding.ids for encodings in encoded for encoding in encodings)
-
-
-def _splits_at_spaces(backend: Tokenizer) -> bool:
-    """Whether a text's tokens are those of its words. Of our clean-up, only tags span words."""
-    return (
-        type(backend.pre_tokenizer).__name__ == "BertPreTokenizer"
-        and not any(" " in added.content for added in backend.get_added_tokens_decoder().values())
-        and _whole([MARK], backend)[0].tolist() == [backend.token_to_id(MARK)]
-    )
-
-
-def _word_by_word(texts: list[str], backend: Tokenizer) -> Tokens:
-    # A text that may hold a tag or the mark is tokenized whole, and stands for one word.
-    is_whole = np.array(["<" in text or MARK in text for text in texts])
-    plain, others = ([texts[i] for i in np.flatnonzero(is_whole == flag)] for flag in (False, True))
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    words = np.fromiter(
-        map(numbers.__getitem__, " ".join(plain).split(" ") if plain else ()), np.int64
-    )
-
-    distinct, separator = list(numbers), f" {MARK} "
-    strings = [
-        separator.join(distinct[start : start + WORDS_A_STRING]) + separator
-        for start in range(0, len(distinct), WORDS_A_STRING)
-    ]
-    ids, lengths = _whole(strings + others, backend)
-    is_mark = ids == backend.token_to_id(MARK)
-    is_mark[lengths[: len(strings)].sum() :] = False
-    pieces = np.concatenate(
-        [np.diff(np.flatnonzero(is_mark), prepend=-1) - 1, lengths[len(strings) :]]
-    )
-
-    counts = np.ones(len(texts), np.int64)
-    counts[~is_whole] = [text.count(" ") + 1 for text in plain]
-    units, from_whole = np.empty(counts.sum(), np.int64), is_whole[owners(counts)]
-    units[~from_whole], units[from_whole] = words, len(distinct) + np.arange(len(others))
-    return ids[~is_mark][items_of(pieces, units)], np.add.reduceat(pieces[units], starts(counts))
+    return joined([shortened(tokens_of(texts[block]), limit) for block in blocks(sizes, BLOCK)])

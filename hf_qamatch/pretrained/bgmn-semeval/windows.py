@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .batching import Ints, PairBatch, items_of, owners, positions, starts
+from .batching import Ints, PairBatch, items_of, owners, positions, runs, starts
 
 OVERLAP = 0.2  # At least this share of a window is in the next one too, so a sentence stays whole.
 
@@ -25,7 +25,7 @@ class Windows:
         offsets = positions(counts) * spare[texts] // np.maximum(counts[texts] - 1, 1)
         lengths = np.minimum(batch.lengths[texts], size)
         first_tokens = starts(batch.lengths)[texts] + offsets
-        tokens = batch.tokens[first_tokens.repeat(lengths) + positions(lengths)]
+        tokens = batch.tokens[runs(first_tokens, lengths)]
 
         questions, replies = batch.pairs.T
         reply_windows = items_of(counts, replies)  # [rows]
@@ -33,6 +33,14 @@ class Windows:
         pairs = np.stack([question_windows, reply_windows], axis=1)
         return cls(PairBatch(tokens, lengths, pairs), counts[replies], offsets[reply_windows])
 
+    @property
+    def rivals(self) -> Ints:
+        """The rows of the replies that have several windows. Only their scores are compared."""
+        return items_of(self.counts, np.flatnonzero(self.counts > 1))
+
     def best(self, scores: NDArray[np.floating]) -> Ints:
-        """[rows] -> [pairs]: the row with each pair's highest score."""
-        return np.lexsort((-scores, owners(self.counts)))[starts(self.counts)]
+        """[rivals] -> [pairs]: the row with each pair's highest score."""
+        rows, is_long = starts(self.counts), self.counts > 1
+        counts = self.counts[is_long]
+        rows[is_long] = self.rivals[np.lexsort((-scores, owners(counts)))[starts(counts)]]
+        return rows
