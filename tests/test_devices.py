@@ -1,8 +1,11 @@
 """What a GPU runs gives the CPU's results. Without one, a pretended device stands in for it."""
 
+import os
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,8 +15,10 @@ from pretend_device import DEVICE, PretendDevice
 from torch.testing import assert_close
 
 from hf_qamatch.architectures import ARCHITECTURES
+from hf_qamatch.inference import pieces
 from hf_qamatch.models import encoder, segments
 from hf_qamatch.models.batching import PairBatch
+from hf_qamatch.models.devices import joined_chunks
 from hf_qamatch.models.encoding import encode_pairs
 from hf_qamatch.models.planning import outputs_of
 from hf_qamatch.models.threads import Threads
@@ -60,6 +65,42 @@ def test_scores_whole_and_in_chunks(build, device, name, monkeypatch):
     assert_same(model.infer(batch), scores)
 
 
+@pytest.mark.filterwarnings("ignore:.* no score")
+@pytest.mark.parametrize("threads", [None, [1, 2, None, 3, 1, 2, 1, None] * 3 + [4]])
+@pytest.mark.parametrize("last", [PAIRS[0], ("", "lol")], ids=["readable", "refused"])
+@torch.no_grad()
+def test_a_large_call_is_scored_in_pieces(build, device, threads, last, monkeypatch):
+    monkeypatch.setattr(torch, "inference_mode", torch.no_grad)
+    monkeypatch.setattr(pieces, "PIECE_CHARACTERS", 150)
+    matcher, sizes = build("bgmn", **RICH | WINDOWS), []
+    infer = matcher.model.infer
+    monkeypatch.setattr(matcher.model, "infer", lambda b: sizes.append(len(b)) or infer(b))
+    pairs = [*PAIRS * 3, last]
+    expected = matcher.predict(pairs, threads=threads)
+    (scored,) = sizes  # On the CPU, it is not cut.
+    sizes.clear()
+    matcher.model.to(device)
+    assert_same(matcher.predict(pairs, threads=threads), expected)
+    assert len(sizes) > 2 and sum(sizes) == scored
+
+
+def test_one_piece_is_read_ahead():
+    begun = [Event() for _ in range(4)]
+    for place in pieces.one_ahead(lambda place: begun[place].set() or place, range(4)):
+        assert all(event.wait(60) for event in begun[: place + 2])
+        assert not any(event.is_set() for event in begun[place + 2 :])
+    assert place == 3
+
+
+@pytest.mark.parametrize(("gigabytes", "count"), [(1, 64), (16, 8), (80, 2)])
+def test_chunks_grow_with_the_card_s_memory(gigabytes, count, monkeypatch):
+    card = SimpleNamespace(total_memory=gigabytes << 30)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda device: card)
+    rows = np.arange(128)
+    joined = joined_chunks(np.split(rows, 64), torch.device("cuda"))
+    assert len(joined) == count and np.array_equal(np.concatenate(joined), rows)
+
+
 @pytest.mark.filterwarnings("error:RNN module weights")
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("padded_values", [encoder.PADDED_VALUES, 0], ids=["native", "scan"])
@@ -97,11 +138,13 @@ def test_a_chunk_s_overhead_is_fixed_and_its_memory_linear(build):
     assert many["largest tensor"] <= 20 * few["largest tensor"]
 
 
-def test_training_on_cuda_is_deterministic_and_leaves_torch_as_it_was():
+def test_training_on_cuda_is_deterministic_and_leaves_torch_as_it_was(monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
     with repeatable(torch.device("cpu")):
-        assert not torch.are_deterministic_algorithms_enabled()
+        assert not torch.are_deterministic_algorithms_enabled() and not os.environ
     with pytest.raises(KeyboardInterrupt), repeatable(torch.device("cuda")):
         assert torch.are_deterministic_algorithms_enabled()
+        assert "CUBLAS_WORKSPACE_CONFIG" in os.environ
         raise KeyboardInterrupt
     assert not torch.are_deterministic_algorithms_enabled()
     assert torch.utils.deterministic.fill_uninitialized_memory

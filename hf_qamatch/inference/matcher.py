@@ -26,6 +26,8 @@ from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
 from ..models.tokenizing import AnyTokenizer, backend_of, joined
+from ..models.words import Tokens
+from .pieces import Piece, one_ahead
 from .refusing import refusals
 from .workers import TextWorkers
 
@@ -165,12 +167,16 @@ class Matcher:
             raise InputError("askers and authors count only within threads: pass threads too.")
 
         rows = self._readable_rows(texts, indices[:, 0]) if check_language else None
-        if rows is None:
-            return self._score(texts, indices, columns)
+        whole = Piece(texts, indices, columns)
+        parts = [] if rows is None else [rows]
+        if self._is_on_a_device():
+            parts = whole.cut(np.arange(count) if rows is None else rows)
+        if rows is None and len(parts) < 2:
+            return self._score(whole, self._read(whole))
         verdicts = Verdicts.unscored(count, len(self.labels))
-        used, indices = np.unique(indices[rows], return_inverse=True)
-        columns = [[column[row] for row in rows] for column in columns]
-        verdicts[rows] = self._score([texts[i] for i in used], indices.reshape(-1, 2), columns)
+        pieces = [whole.select(part) for part in parts]
+        for part, piece, tokens in zip(parts, pieces, one_ahead(self._read, pieces), strict=True):
+            verdicts[part] = self._score(piece, tokens)
         return verdicts
 
     def rank(
@@ -323,13 +329,20 @@ class Matcher:
 
         return reopened(backend)
 
-    def _score(self, texts: list[str], pairs: Ints, columns: list[list[str | None]]) -> Verdicts:
-        """`columns` are none, or the pairs' threads, askers and authors."""
-        settings, is_reply = self.settings, replies_in(pairs, len(texts))
+    def _is_on_a_device(self) -> bool:
+        return str(getattr(self.backend, "device", "cpu")) != "cpu"
+
+    def _read(self, piece: Piece) -> Tokens:
+        texts, settings = piece.texts, self.settings
+        is_reply = replies_in(piece.pairs, len(texts))
         parts = self._text_workers().map(
             lambda block: partial(read, texts[block], is_reply[block], settings), texts
         )
-        batch = assemble(joined(parts), pairs, settings)
+        return joined(parts)
+
+    def _score(self, piece: Piece, tokens: Tokens) -> Verdicts:
+        settings, pairs, columns = self.settings, piece.pairs, piece.columns
+        batch = assemble(tokens, pairs, settings)
         if columns:
             # A reply with no words is no part of its thread, as in training.
             is_blank = blank_texts(batch.tokens, batch.lengths, settings)[pairs[:, 1]]

@@ -1,5 +1,6 @@
 """The one device that a process trains on, and what that device can do."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +38,8 @@ def repeatable(device: torch.device) -> Iterator[None]:
 
     By default, those of a row that was looked up twice are added in whatever order they come.
     """
+    if device.type == "cuda":  # torch.nn.GRU's manual asks for this. It is read on first use.
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:2")
     settings: Any = torch.utils.deterministic
     mode, fills = torch.get_deterministic_debug_mode(), settings.fill_uninitialized_memory
     if device.type != "cuda" or mode:
