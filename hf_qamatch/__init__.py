@@ -6,6 +6,7 @@ from ._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .inference.matcher import Matcher, RankedAnswer, UnreadableWarning
+    from .inference.triage import Triage, TriagedQuestion, triage
     from .models.configuration_bgmn import BGMNConfig
     from .models.configuration_omm import OMMConfig
     from .models.encoding import TruncationWarning
@@ -20,13 +21,17 @@ __all__ = [
     "OMMConfig",
     "OMMForSequenceClassification",
     "RankedAnswer",
+    "Triage",
+    "TriagedQuestion",
     "TruncationWarning",
     "UnreadableWarning",
+    "triage",
 ]
 __getattr__ = lazy_exports(
     __name__,
     {
         ".inference.matcher": ["Matcher", "RankedAnswer", "UnreadableWarning"],
+        ".inference.triage": ["Triage", "TriagedQuestion", "triage"],
         ".models.configuration_bgmn": ["BGMNConfig"],
         ".models.configuration_omm": ["OMMConfig"],
         ".models.encoding": ["TruncationWarning"],

@@ -6,6 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .models.errors import InputError
+
+
+def check_apart(output: Path, source: Path | None) -> None:
+    """Before long work: refuse an output that is part of the input, or has no folder to go in."""
+    if source is not None and source.exists() and output.exists():
+        inside = source.resolve() in output.resolve().parents
+        if inside or output.samefile(source):
+            raise InputError(f"{output} is part of the input. Choose another --output.")
+    folder = next(parent for parent in output.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise PermissionError(f"Cannot write in {folder}.")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -11,6 +11,7 @@ from .binding import Call, QuickCommand, deferred
 
 # Each is the function of its name in the module beside it.
 COMMANDS = {
+    "triage": ("triaging", "List the questions that are still open, as a table or a report."),
     "rank": ("ranking", "Order a question's replies, best first."),
     "explain": ("explaining", "Show the sentence that answers, and the words that weigh most."),
     "predict": ("predicting", "Add labels and scores to a table of pairs."),

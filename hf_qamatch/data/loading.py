@@ -51,7 +51,9 @@ def load_splits(
     else:
         given = data if isinstance(data, Mapping) else {"train": data}
         splits = {
-            str(name): split if isinstance(split, Table) else _source(split, columns, skip_bad_rows)
+            str(name): split
+            if isinstance(split, Table)
+            else object_source(split, columns, skip_bad_rows)
             for name, split in given.items()
         }
 
@@ -102,7 +104,10 @@ def open_splits(
             splits, columns = load_corpus(corpus, data, columns=columns), Columns()
         else:
             splits = load_corpus(corpus, data)
-        return {str(name): _source(split, columns, skip_bad_rows) for name, split in splits.items()}
+        return {
+            str(name): object_source(split, columns, skip_bad_rows)
+            for name, split in splits.items()
+        }
     files = {"train": path} if is_table else _split_files(path)
     if files:
         return {name: of_files([file]) for name, file in files.items()}
@@ -112,7 +117,7 @@ def open_splits(
     return {
         str(name): of_files(split)
         if type(split) is list
-        else _source(split, columns, skip_bad_rows)
+        else object_source(split, columns, skip_bad_rows)
         for name, split in load_repository(data).items()
     }
 
@@ -127,7 +132,8 @@ def choose_split(splits: Mapping[str, Split], name: str | None) -> Split:
     return splits[wanted]
 
 
-def _source(split: object, columns: Columns, skip_bad_rows: bool) -> Source:
+def object_source(split: object, columns: Columns, skip_bad_rows: bool) -> Source:
+    """Of a `DataFrame` or a `Dataset`."""
     if hasattr(split, "notna") and hasattr(split, "columns"):
         blocks, rows = partial(frame_blocks, split), None
     elif hasattr(split, "features") and hasattr(split, "num_rows"):

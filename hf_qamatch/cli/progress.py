@@ -1,0 +1,36 @@
+"""The progress bar of a command that scores its data while it reads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from ..data.reader import Reader, Source
+from ..data.table import Table
+
+
+def begun_tables(reader: Reader) -> Iterator[Table]:
+    """The first is read now, so that a wrong column is reported before the model loads."""
+    tables = reader.tables()
+    return chain(iter([next(tables)]), tables)  # The iterator then lets the block go.
+
+
+@contextmanager
+def scoring_bar(
+    source: Source, tables: Iterator[Table], unit: str, is_shown: bool = True
+) -> Iterator[tuple[Iterator[Table], Callable[[int], object]]]:
+    """The tables to take the rows from, and what to call with each count of finished rows."""
+    with logging_redirect_tqdm(), tqdm(desc="Scoring", unit=unit, disable=not is_shown) as bar:
+
+        def counted() -> Iterator[Table]:
+            """The total is estimated from how much of the source the rows so far took."""
+            rows = 0
+            for table in tables:
+                rows += len(table)
+                bar.total = round(rows / source.share_read(rows))
+                yield table
+            bar.total = rows
+
+        yield counted(), bar.update
