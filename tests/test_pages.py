@@ -7,6 +7,7 @@ from browsing import fits_a_phone
 
 from hf_qamatch import Matcher
 from hf_qamatch.pages import Legend, web_address
+from hf_qamatch.pages.posts import blocks_of
 from hf_qamatch.pages.rendering import PACKAGE
 
 
@@ -17,6 +18,21 @@ from hf_qamatch.pages.rendering import PACKAGE
 def test_only_web_addresses_become_links(text):
     assert web_address(text) is None
     assert web_address(" HTTPS://a.example/?b=1 ") == "HTTPS://a.example/?b=1"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("a\r\n```py\r\nb\r\n```\r\nc", ["```py\r\nb\r\n```\r\n"]),
+        ("```in a line```\nb\n  ````\nc\n  ````", ["  ````\nc\n  ````"]),
+        ("```a\n" * 200_000, ["```a\n" * 200_000]),
+    ],
+    ids=["line ends", "inline and indented", "never closed"],
+)
+def test_fenced_code(text, code):
+    blocks = blocks_of(text)
+    assert [block.after for block in blocks if block.is_code] == code
+    assert "".join(block.after for block in blocks) == text
 
 
 def test_the_legend_goes_from_best_to_worst():

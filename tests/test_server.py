@@ -323,6 +323,21 @@ def test_each_core_scores_a_batch_of_its_own(matcher, monkeypatch):
     assert_same([[r["score"] for r in answer.json()] for answer in answers], expected)
 
 
+@pytest.mark.parametrize(("requests", "shares"), [(1, [4]), (2, [2, 2]), (4, [1, 1, 1, 1])])
+def test_batches_divide_the_cores_among_them(english, monkeypatch, requests, shares):
+    found, together, predict = [], threading.Barrier(requests), english.judge
+
+    def judge(pairs, **options):
+        found.append(english.backend.worker_count())
+        together.wait(10)
+        return predict(pairs, **options)
+
+    monkeypatch.setattr(english, "judge", judge)
+    monkeypatch.setattr(english.backend, "workers", 4)
+    in_process(create_app(english), [{"json": {"query": QUESTION, "texts": ["a"] * 40}}] * requests)
+    assert found == shares and english.backend.worker_count() == 4
+
+
 @pytest.mark.filterwarnings("ignore:.* cut to the first")
 @pytest.mark.parametrize("thread", [{}, THREAD])
 def test_a_large_request_gets_the_same_scores(matcher, thread):

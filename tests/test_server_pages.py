@@ -123,11 +123,16 @@ def test_pasted_replies_are_split_only_as_the_user_says(page, address):
     page.goto(address)
     page.get_by_text("Paste several replies at once").click()
     box(page, "Several replies").fill(f"One\n\nmore\n---\n{WITH_CODE}\n---\n\n    indented\n")
-    expect(page.locator("#splits button")).to_contain_text(["3 replies", "6 replies", "12 replies"])
+    expect(page.locator("#splits button")).to_contain_text(["3 replies", "4 replies", "9 replies"])
     rank(page)
     expect(page.get_by_role("alert")).to_contain_text("Choose how to split")
     press(page, "---")
     assert written(page) == ["One\n\nmore", WITH_CODE, "    indented"]
+
+    page.get_by_text("Paste several replies at once").click()
+    box(page, "Several replies").fill(f"Run:\n{CODE}\nlol\n\n```\nnever\n\nclosed")
+    press(page, "At blank lines")
+    assert written(page)[3:] == [f"Run:\n{CODE.strip()}", "lol", "```\nnever\n\nclosed"]
 
 
 def test_text_outlasts_a_reload_and_a_slip(page, address):

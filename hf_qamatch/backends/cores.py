@@ -2,8 +2,10 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 QUOTA = Path("/sys/fs/cgroup/cpu.max")  # A container sees all of its host's cores.
+_own_cores: ContextVar[int] = ContextVar("own_cores")
 
 
 def usable_cores() -> int:
@@ -25,6 +28,21 @@ def usable_cores() -> int:
     except (OSError, ValueError):  # No such file, or "max".
         return cores or 1
     return min(cores or 1, math.ceil(allowed / period))
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """For one of several callers at once: the cores that are its share. Splitting a call costs."""
+    token = _own_cores.set(count)
+    try:
+        yield
+    finally:
+        _own_cores.reset(token)
+
+
+def own_share(cores: int) -> int:
+    """Of so many cores, those that this caller may use."""
+    return min(cores, _own_cores.get(cores))
 
 
 def shared_out(work: Callable[[Item], Result], items: Sequence[Item], cores: int) -> list[Result]:

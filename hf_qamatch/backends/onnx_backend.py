@@ -19,7 +19,7 @@ from ..models.settings import FORMAT_VERSION, Settings, check_format
 from ..models.threads import Threads
 from ..models.tokenizing import backend_of
 from .checkpoint import GRAPH_FILES, Snapshot, blaming, languages_in
-from .cores import shared_out, usable_cores
+from .cores import own_share, shared_out, usable_cores
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -104,10 +104,10 @@ class OnnxModel:
         return OnnxModel, (self.checkpoint,)
 
     def worker_count(self) -> int:
-        return self.workers
+        return own_share(self.workers)
 
     def side_by_side(self, work: Callable[[Ints], Floats], chunks: Sequence[Ints]) -> Floats:
-        return np.concatenate(shared_out(work, chunks, self.workers))
+        return np.concatenate(shared_out(work, chunks, self.worker_count()))
 
     def classify_plan(self, plan: Plan) -> Floats:
         return self.pairs(vars(plan) | {"table": self.table})

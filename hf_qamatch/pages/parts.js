@@ -37,7 +37,8 @@ function scoreBar(value, tone) {
   return element("span", { class: `score ${tone}` }, bar, percent(value));
 }
 
-const FENCED = /(^[ \t]*```[^]*?^[ \t]*```[ \t]*$\n?)/m;
+// As in Markdown, a fence that is never closed runs to the end.
+const FENCED = /(^[ \t]*```+(?!`)[^`\n]*\n[^]*?(?:^[ \t]*```+[ \t]*$\n?|$(?![^])))/m;
 
 /** A post with its lines and code. `marked` ({start, end}) and `cutAt` count code points, as Python does. */
 function userText(text, { marked = null, cutAt = null } = {}) {

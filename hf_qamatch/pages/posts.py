@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-FENCED = re.compile(r"(^[ \t]*```.*?^[ \t]*```[ \t\r]*$\n?)", re.MULTILINE | re.DOTALL)
+# As in Markdown, a fence that is never closed runs to the end.
+FENCED = re.compile(r"(?ms)(^[ \t]*```+(?!`)[^`\n]*\n.*?(?:^[ \t]*```+[ \t\r]*$\n?|\Z))")
 
 
 @dataclass(frozen=True)

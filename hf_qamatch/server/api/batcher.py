@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
+from ...backends.cores import on_cores
 from ...inference.matcher import Matcher
 from ...models.probabilities import Verdicts
 from ..limits import MAX_LARGE_WAITING
@@ -17,6 +18,7 @@ from ..problems import busy
 
 MAX_BATCH = 2048  # pairs
 MIN_SHARE = 32  # Pairs. Fewer are not worth a lane of their own while others wait.
+LINGER = 0.001  # Seconds. A fuller batch saves more than this.
 LARGE = 100_000  # Characters. Scoring more would stall the event loop, or the jobs batched with it.
 
 Result = TypeVar("Result")
@@ -107,11 +109,13 @@ class Batcher:
         ends = [0, *accumulate(len(job.pairs) for job in jobs)]
         # A thread pays only if there is something to do meanwhile, and a core to do it on.
         is_alone = self.lane_count == 1 or (len(jobs) == 1 and ends[-1] == self.pairs)
+        cores = max(1, self.lane_count * ends[-1] // max(1, self.pairs))
         try:
             if is_alone and sum(job.characters for job in jobs) <= LARGE:
                 verdicts = self._score(jobs)
             else:
-                verdicts = await asyncio.wrap_future(self.lane_threads.submit(self._score, jobs))
+                scoring = self.lane_threads.submit(on_cores(cores)(self._score), jobs)
+                verdicts = await asyncio.wrap_future(scoring)
         except Exception as error:
             for _, result in batch:
                 if not result.cancelled():
@@ -122,12 +126,18 @@ class Batcher:
                 result.set_result(verdicts[start:end])
 
     async def _gather(self) -> None:
-        """Let the event loop run for as long as that brings more requests."""
+        """Let the event loop run for as long as that brings more requests.
+
+        While other batches are being scored, more are likely to come, so it waits a little too.
+        """
         count = 0
         while count < len(self.waiting):
-            if sum(len(job.pairs) for job, _ in self.waiting) >= MAX_BATCH:
+            gathered = sum(len(job.pairs) for job, _ in self.waiting)
+            if gathered >= MAX_BATCH:
                 return
             count = len(self.waiting)
+            if gathered < self.pairs // self.lane_count:
+                await asyncio.sleep(LINGER)
             for _ in range(4):  # From its socket to here, a request takes a few turns.
                 await asyncio.sleep(0)
 

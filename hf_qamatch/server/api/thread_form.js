@@ -58,9 +58,21 @@ function addPasted(texts) {
   replyBoxes()[kept.length].focus();
 }
 
+/** A fenced block of code is never split. */
+function splitAt(separator, text) {
+  const parts = [""];
+  for (const [index, block] of text.split(FENCED).entries()) {
+    const prose = index ? `\n${block}` : block; // The line break that ends a fence may be a separator's.
+    const [first, ...others] = index % 2 ? [block.replace(/\n$/, "")] : prose.split(separator);
+    parts.push(parts.pop() + first);
+    for (const other of others) parts.push(other);
+  }
+  return parts.filter(isWritten);
+}
+
 function offerSplits() {
   const buttons = Object.entries(SPLITS).map(([name, separator]) => {
-    const parts = byId("pasted").value.split(separator).filter(isWritten);
+    const parts = splitAt(separator, byId("pasted").value);
     const texts = parts.map((text) => text.replace(/^\s*\n/, "").trimEnd()); // Code keeps its indent.
     const button = element("button", { type: "button" }, `${name}: ${counted(texts.length, "reply", "replies")}`);
     const disabled = texts.length === 0 || texts.length > setup.maxReplies;
