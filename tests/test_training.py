@@ -8,6 +8,7 @@ from transformers import TrainerCallback, TrainingArguments
 
 from hf_qamatch import Matcher
 from hf_qamatch.architectures import ARCHITECTURES
+from hf_qamatch.backends.onnx_backend import OnnxModel
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.training import Recipe, load_recipe, train
 from hf_qamatch.training.fit.adversarial import step_twice
@@ -63,6 +64,7 @@ def test_every_model_learns(recipe, tmp_path, arch):
     splits = {"train": TABLE, "validation": DEV}
     summary = train(splits, tmp_path, for_architecture(recipe, arch).changed(changes))
     matcher = Matcher.from_pretrained(tmp_path)
+    assert isinstance(matcher.backend, OnnxModel) == (arch in ("bgmn", "omm"))
     probabilities = matcher.predict(DEV.pairs)
     metrics = report(DEV, Predictions.from_probabilities(probabilities, matcher.labels, "Good"))
     assert metrics["confusion_matrix"] == summary["dev"]["confusion_matrix"]
@@ -74,7 +76,7 @@ def test_a_seed_fixes_the_weights_and_no_path_is_published(recipe, tmp_path):
         train({"train": TABLE}, tmp_path / name, recipe.changed({"seed": seed}))
     torch.testing.assert_close(weights(tmp_path / "a"), weights(tmp_path / "b"), atol=0, rtol=0)
     assert not torch.equal(*(weights(tmp_path / name)["dense.weight"] for name in "ac"))
-    for file in (tmp_path / "a").iterdir():
+    for file in (tmp_path / "a").rglob("*.*"):
         assert str(tmp_path.parent).encode() not in file.read_bytes()
 
 
@@ -244,7 +246,7 @@ def test_every_file_gets_the_umask_s_mode(recipe, tmp_path):
         train({"train": TABLE}, tmp_path, recipe.changed({"max_steps": 1}))
     finally:
         os.umask(earlier)
-    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o640}
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.rglob("*.*")} == {0o640}
 
 
 def test_two_visible_gpus_are_not_both_used(recipe, trainer, monkeypatch):

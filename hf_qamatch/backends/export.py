@@ -26,6 +26,8 @@ from .recurrence import OPSET
 from .torch_backend import load, save
 from .traceable import FastForms, functions_in, make_traceable
 
+EXPORTABLE = ("bgmn", "omm")
+
 
 class _Pairs(nn.Module):
     """Takes the word table as an input, so that the graph holds no second copy of it."""
@@ -45,7 +47,7 @@ class _Pairs(nn.Module):
 def export(folder: Path) -> None:
     """Add the graphs to a checkpoint's folder."""
     model, _ = load(folder)
-    if model.config.model_type not in ("bgmn", "omm"):
+    if model.config.model_type not in EXPORTABLE:
         raise InputError(f"Only BGMN and OMM can be exported, not {model.config.model_type}.")
     make_traceable(model)
     source, chunk_tokens = fingerprint(Snapshot.of(folder)), model.chunk_tokens // 2

@@ -89,7 +89,11 @@ class RunFolder:
         """Move a result here. Until all of it has moved, the folder loads as no model."""
         mode = self.work.stat().st_mode & 0o666  # the umask's, which safetensors does not use
         last = ["config.json", SUMMARY]
-        for name in [*(path.name for path in staged.iterdir() if path.name not in last), *last]:
+        files = (
+            path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()
+        )
+        for name in [*(name for name in files if name not in last), *last]:
+            (self.folder / name).parent.mkdir(exist_ok=True)
             (staged / name).chmod(mode)
             (staged / name).replace(self.folder / name)
 

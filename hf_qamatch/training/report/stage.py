@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...backends.export import EXPORTABLE, export
 from ...evaluation.report import Predictions, report
 from ...evaluation.significance import intervals
 from ...hub.card import model_card
@@ -70,7 +71,10 @@ def write_report(data: Prepared, folder: RunFolder) -> None:
         verdict=" ".join(sentences),
     )
     staged = folder.fitted / MODEL
-    card = model_card(stored_config(staged), for_card(summary))
+    config = stored_config(staged)
+    if config.model_type in EXPORTABLE:
+        export(staged)
+    card = model_card(config, for_card(summary))
     (staged / "README.md").write_text(card, "utf-8")
     mistakes = confident_mistakes(data.dev, data.labels, probabilities[0, : len(data.dev)])
     write_document(summary, mistakes, staged)
