@@ -123,7 +123,7 @@ def test_pasted_replies_are_split_only_as_the_user_says(page, address):
     page.goto(address)
     page.get_by_text("Paste several replies at once").click()
     box(page, "Several replies").fill(f"One\n\nmore\n---\n{WITH_CODE}\n---\n\n    indented\n")
-    expect(page.locator("#splits button")).to_contain_text(["3 replies", "4 replies", "9 replies"])
+    expect(page.locator("#splits button")).to_contain_text(["3 replies", "5 replies", "9 replies"])
     rank(page)
     expect(page.get_by_role("alert")).to_contain_text("Choose how to split")
     press(page, "---")
