@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export TORCH_CPP_LOG_LEVEL := ERROR
 
-.PHONY: demo test test-examples test-lite lint benchmark bundled bundled-code
+.PHONY: demo test test-examples test-lite lint benchmark benchmark-gpu bundled bundled-code
 
 demo: .venv/.base
 	@$(BIN)/python scripts/demo.py
@@ -24,9 +24,12 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-# These two need QAMATCH_DATA, and the Hub for a model.
+# These three need QAMATCH_DATA, and the Hub for a model.
 benchmark: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.speed
+
+benchmark-gpu: .venv/.benchmarks
+	$(BIN)/python -m benchmarks.gpu
 
 bundled: .venv/.onnx
 	$(BIN)/python -m experiments.general.build

@@ -6,15 +6,28 @@ from collections.abc import Callable
 from unittest.mock import patch
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import PackedSequence
 
 from hf_qamatch.data import Table
 from hf_qamatch.models.encoder import BiRNN
+from hf_qamatch.models.scan import ScanOrder
+from hf_qamatch.models.segments import Segments, take
 from hf_qamatch.training import load_recipe, train
 from hf_qamatch.training.teach.cross_encoder import CrossEncoder
 
 from .peers import MINILM
 
 OUR_PAIRS, PEER_PAIRS = 4000, 320
+
+
+def _packed(layer: BiRNN, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
+    """`BiRNN.scan` as it is usually written."""
+    order = ScanOrder.of(sequences)
+    steps = take(inputs, order.arrange(rows.expand(2, -1))[0])
+    states, _ = layer.rnn(PackedSequence(steps, torch.tensor(order.sizes)))
+    return take(states.data, order.slots[0])
 
 
 def epochs(table: Table) -> dict[str, Callable[[], float]]:
@@ -27,7 +40,7 @@ def epochs(table: Table) -> dict[str, Callable[[], float]]:
         return summary["training_pairs"] / summary["seconds"]
 
     def packed() -> float:
-        with patch.object(BiRNN, "scan", BiRNN.native):
+        with patch.object(BiRNN, "scan", _packed):
             return ours()
 
     def peer() -> float:

@@ -28,7 +28,9 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/metrics.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/usage.md", "docs/metrics.md", "docs/models.md"]
+)
 def test_python_examples(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     assert examples(page, "python")
