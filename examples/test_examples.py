@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,13 @@ def test_a_framework_gets_the_matchers_order_and_scores(library, run, address):
     expected = Matcher.from_pretrained().rank(QUESTION, REPLIES, top_k=2)
     assert list(texts) == [reply.text for reply in expected] and texts[0] == REPLIES[1]
     assert list(map(float, scores)) == pytest.approx([each.score for each in expected], abs=1e-3)
+
+
+def test_the_manual_shows_these_examples():
+    manual = (HERE.parent / "docs/integrations.md").read_text("utf-8")
+    sources = "".join(path.read_text("utf-8") for path in HERE.glob("*_rerank.py"))
+    passages = "\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)).split("\n\n")
+    assert passages and [each for each in passages if each not in sources] == []
 
 
 def thread(key, question):

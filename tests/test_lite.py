@@ -175,9 +175,9 @@ def test_it_serves_and_passes_the_images_health_check(light):
             python(environment, "-c", check[-1].replace("8000", str(address.port)))
             with httpx2.Client(base_url=address, headers={"Authorization": "Bearer key"}) as client:
                 assert client.get("/").status_code == client.get("/docs").status_code == 200
-                for route in ("/rerank", "/explain"):
-                    response = client.post(route, json={"query": QUESTION, "texts": REPLIES})
-                    assert response.json()[0]["index"] == 1, response.text
+                request = {"query": QUESTION, "texts": REPLIES, "return_details": True}
+                assert client.post("/rerank", json=request).json()[0]["index"] == 1
+                assert client.post("/explain", json=request).json()["message"].endswith(CHANGE)
         finally:
             server.terminate()
 
