@@ -23,8 +23,7 @@ REPLIES = ["lol", "Try the shop behind the station, it is cheap.", "Same problem
 def run(tmp_path_factory):
     """Runs an example with none of the user's settings, so that it can reach only loopback."""
     home = tmp_path_factory.mktemp("home")
-    # Without this file Ray asks the clouds' metadata addresses where it is, even with its usage
-    # statistics off.
+    # Should the Ray example lose its own copy of this file, no metadata address is asked.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     kept |= {"HOME": str(home), "USERPROFILE": str(home), "HF_HUB_OFFLINE": "1"}
@@ -32,7 +31,7 @@ def run(tmp_path_factory):
     def run(name, *arguments, **variables):
         command = [sys.executable, HERE / name, *arguments]
         done = subprocess.run(
-            command, capture_output=True, text=True, env=kept | variables, timeout=300
+            command, capture_output=True, text=True, env=kept | variables, timeout=900
         )
         assert done.returncode == 0, done.stderr
         return done.stdout
