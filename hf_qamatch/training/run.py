@@ -20,7 +20,7 @@ from ..vocabulary import Vocabulary
 from .fit.folds import plan_folds
 from .fit.search import check_search
 from .fit.stage import fit
-from .fit.starting_point import Start, data_languages, settled
+from .fit.starting_point import Start, data_languages, for_table, settled
 from .fit.tokens import Tokens, write_tokens
 from .fit.trainer import Materials
 from .hardware import choose_device
@@ -64,6 +64,8 @@ def train(
         brought = TableFile(Path(brought))
 
     corpora = [load_splits(corpus) for corpus in (data, *extra)]
+    if "train" in corpora[0]:
+        recipe = for_table(recipe, corpora[0]["train"])
     prepared = prepare(corpora[0], recipe, corpora[1:])
     tests = [corpus["test"] for corpus in corpora if "test" in corpus]
     del corpora, data  # From here on, the text is read from the run's own files.

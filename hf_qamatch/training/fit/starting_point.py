@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from ...architectures import ARCHITECTURES
+from ...data.table import Table
 from ...inference.language import SAMPLE, languages_of
 from ...inference.matcher import Matcher
 from ...models.configuration_qamatch import QAMatchConfig
@@ -30,6 +31,12 @@ def data_languages(data: Prepared) -> list[str]:
     rows = np.random.default_rng(0).permutation(firsts)[:SAMPLE]  # so as to read no other text
     is_drawn = np.isin(np.arange(len(data.train)), rows)
     return languages_of(data.train.select(is_drawn).questions)
+
+
+def for_table(recipe: Recipe, train: Table) -> Recipe:
+    """An export's threads are trained on as threads, by any model that can read them."""
+    can_read = "thread_size" in model_settings(recipe.arch) and not recipe.all_good
+    return recipe.changed({"threads": True}) if train.origin.threads and can_read else recipe
 
 
 def settled(recipe: Recipe, languages: Sequence[str]) -> Recipe:

@@ -37,6 +37,7 @@ class Prepared:
     positive_label: str | None = None  # It is labels[1].
     unlabelled_rows: int = 0  # left out, as are these:
     blank_replies: int = 0
+    by_marks: bool = False  # The labels are accepted marks, and a model's guesses for the rest.
 
     def digest(self) -> str:
         """A hash of all that training reads, wherever it stood in its files."""

@@ -4,12 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from ...data.marks import lacks_labels
 from ...data.splits import hold_out_questions, same_questions
 from ...data.table import Origin, Table
 from ...data.threads import as_threads
 from ...labels import distinct_labels
 from ...models.errors import InputError
 from ..recipe import Recipe
+from .accepted import labelled_by_marks
 from .labelling import Labelling
 from .leaks import leaked_rows
 from .mining import good_label, with_negatives
@@ -31,6 +33,14 @@ def prepare(splits: Splits, recipe: Recipe, extra: Sequence[Splits] = ()) -> Pre
         raise InputError(f"The data has no train split, only: {', '.join(splits)}.")
     if not len(splits["train"]):
         raise InputError("The training data has a header, but no rows.")
+    by_marks = lacks_labels(splits["train"]) and not recipe.all_good
+    splits, *extra = (
+        {
+            name: split if name in ("test", "unlabelled") else labelled_by_marks(split, recipe)
+            for name, split in corpus.items()
+        }
+        for corpus in (splits, *extra)
+    )
     given_dev = splits.get("validation", splits.get("dev"))
     sieve = _Sieve([split for split in (given_dev, splits.get("test")) if split is not None], extra)
     train = sieve.with_replies(splits["train"])
@@ -82,6 +92,7 @@ def prepare(splits: Splits, recipe: Recipe, extra: Sequence[Splits] = ()) -> Pre
         positive_label=labelling.positive,
         unlabelled_rows=sieve.unlabelled,
         blank_replies=sieve.blank,
+        by_marks=by_marks,
     )
 
 

@@ -21,7 +21,7 @@ from ..teach.stage import Teaching
 from .baselines import logistic, majority, tfidf_features
 from .document import confident_mistakes, write_document
 from .sections import for_card
-from .verdict import whether_it_helped, why_useless
+from .verdict import BY_MARKS, whether_it_helped, why_useless
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
 WORDS = "TF-IDF + logistic regression"
@@ -43,6 +43,8 @@ def write_report(data: Prepared, folder: RunFolder) -> None:
     sentences = [useless] if useless else []
     if fit.against_base is not None or not useless:
         sentences.append(whether_it_helped(own, fit.against_base))
+    if data.by_marks:
+        sentences.append(BY_MARKS)
 
     summary = Summary(
         run=folder.run,

@@ -7,6 +7,10 @@ from ..summary import Comparison, Interval
 
 HEADLINE = ("auc", "macro_f1")
 SOLVED = 0.95  # A model this good is of use, even where a baseline is as good.
+BY_MARKS = (
+    "The replies that were not accepted had the starting model's own labels, so these figures "
+    "are too high. Only labels of your own can measure the model."
+)
 
 
 def why_useless(

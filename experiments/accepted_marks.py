@@ -1,0 +1,87 @@
+"""Whether training on an export's accepted marks harms the bundled model.
+
+python -m experiments.accepted_marks    # needs QAMATCH_DATA
+
+It trains on solved threads of Mozilla Support, by default and with every other reply taken as bad.
+Each model is judged, as threads, on the six sites' dev files and on other Mozilla threads.
+No test file is read.
+"""
+
+import json
+import sys
+import tempfile
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from hf_qamatch import Matcher, TruncationWarning
+from hf_qamatch.data import Table, load_splits
+from hf_qamatch.data.marks import is_accepted, is_solved
+from hf_qamatch.evaluation.report import Predictions, report
+from hf_qamatch.inference.tables import score_tables
+from hf_qamatch.training import load_recipe, train
+
+from .general.community import SITES
+from .workspace import RESULTS, corpora
+
+THREADS = 300
+
+
+def measured(matcher: Matcher, table: Table) -> dict[str, float]:
+    """Good against the rest."""
+    matcher.any_language = True
+    probabilities = score_tables(matcher, [table], threads=True).probabilities
+    good = matcher.labels.index(str(matcher.positive_label))
+    predicted = (probabilities.argmax(axis=1) == good).astype(np.int64)
+    truth = table.replaced(label=["Good" if name == "Good" else "Bad" for name in table.labels])
+    found = report(truth, Predictions(["Bad", "Good"], "Good", predicted, probabilities[:, good]))
+    f1 = found["per_class"]["Good"]["f1"]
+    return {"auc": found["auc"], "f1": f1, "mrr": found["mrr_answerable"]}
+
+
+def others_as_bad(table: Table) -> Table:
+    labelled = table.replaced(label=np.where(is_accepted(table), "Good", "Bad").tolist())
+    labelled.origin = replace(labelled.origin, has_labels=True)
+    return labelled
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", TruncationWarning)
+    folder = corpora() / "community"
+
+    def threads(path: str) -> Table:
+        return load_splits(folder / f"{path}.jsonl.gz", skip_bad_rows=True)["train"]
+
+    sites = [threads(f"bench/{site}/dev").labelled() for site in SITES]
+    forum = threads("train/mozilla_support")
+    labelled = np.unique(forum.groups[forum.has_label])
+    solved = np.setdiff1d(forum.groups[is_solved(forum)], labelled)
+    drawn = np.random.default_rng(0).permutation(solved)
+    export = forum.select(np.isin(forum.groups, drawn[:THREADS]))
+    export.origin = replace(export.origin, has_labels=False, threads=True)
+    marked = others_as_bad(forum.select(np.isin(forum.groups, drawn[THREADS : 2 * THREADS])))
+    own = forum.select(np.isin(forum.groups, labelled[:THREADS])).labelled()
+
+    def judged(matcher: Matcher) -> dict[str, float]:
+        by_site = [measured(matcher, site) for site in sites]
+        on_forum = measured(matcher, own)
+        figures = {
+            **{f"sites_{key}": np.mean([each[key] for each in by_site]) for key in ("auc", "f1")},
+            **{f"forum_{key}": on_forum[key] for key in ("auc", "f1")},
+            "accepted_mrr": measured(matcher, marked)["mrr"],
+        }
+        return {key: round(float(value), 4) for key, value in figures.items()}
+
+    results = {"base": judged(Matcher.from_pretrained())}
+    for name, table in {"default": export, "others as bad": others_as_bad(export)}.items():
+        with tempfile.TemporaryDirectory() as output:
+            summary = train(table, output, load_recipe("bgmn", {"cross_validate": False}))
+            kept = {"kept_the_base": summary["best_step"] == 0}
+            results[name] = judged(Matcher.from_pretrained(output)) | kept
+        print(results, file=sys.stderr)
+    (RESULTS / "accepted-marks.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

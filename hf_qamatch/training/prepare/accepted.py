@@ -1,0 +1,62 @@
+"""Training on an export: as threads, and by its accepted marks if it has no labels.
+
+Taking every other reply as bad would teach a model that most right answers are wrong. So the
+model that training starts from labels those, and only the marks bring anything new.
+"""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from ...backends.checkpoint import locate
+from ...data.marks import is_accepted, is_solved, lacks_labels
+from ...data.table import Table
+from ...inference.matcher import Matcher
+from ...inference.tables import score_tables
+from ...models.errors import InputError
+from ..recipe import Recipe
+
+GOOD, BAD = "Good", "Bad"
+FEWEST = 10  # replies of each label
+
+logger = logging.getLogger(__name__)
+
+
+def labelled_by_marks(table: Table, recipe: Recipe) -> Table:
+    """An export's solved threads, with labels. Any other table stays as it is."""
+    if not lacks_labels(table) or recipe.all_good:
+        return table
+    solved = table.select(is_solved(table))
+    base = None if recipe.base in (None, "auto", "bundled") else recipe.base
+    matcher = Matcher.from_pretrained(locate(base, recipe.base_revision))
+    matcher.check_ranking()
+    if all(matcher.unreadable(list(dict.fromkeys(solved.questions)))):
+        raise InputError(
+            "Accepted marks do not say which replies are bad, and the model to start from cannot "
+            "read these questions. Name a --base that can, or pass --label-column accepted to "
+            "take every other reply as bad."
+        )
+    probabilities = score_tables(matcher, [solved], matcher.settings.thread_size > 0).probabilities
+    is_good = probabilities.argmax(axis=1) == matcher.labels.index(str(matcher.positive_label))
+    accepted, is_read = is_accepted(solved), ~np.isnan(probabilities[:, 0])
+    is_good, accepted, solved = (
+        (is_good | accepted)[is_read],
+        accepted[is_read],
+        solved.select(is_read),
+    )
+    if min(accepted.sum(), (~is_good).sum()) < FEWEST:
+        raise InputError(
+            f"The solved threads have too little to learn from (accepted replies: "
+            f"{accepted.sum():,}; replies that seem bad: {(~is_good).sum():,}; each takes "
+            f"{FEWEST}). `qamatch label` opens a page to label some."
+        )
+    logger.info(
+        "Training on the solved threads. Accepted replies, which are good: %s. Others, which keep "
+        "the label that the model gives them today: %s.",
+        f"{accepted.sum():,}",
+        f"{(~accepted).sum():,}",
+    )
+    labelled = solved.replaced(label=np.where(is_good, GOOD, BAD).tolist())
+    labelled.origin = replace(labelled.origin, has_labels=True)
+    return labelled
