@@ -17,7 +17,7 @@ import numpy as np
 
 from hf_qamatch import Matcher, TruncationWarning
 from hf_qamatch.data import Table, load_splits
-from hf_qamatch.data.marks import is_accepted, is_solved
+from hf_qamatch.data.marks import is_solved, marks_as_labels
 from hf_qamatch.evaluation.report import Predictions, report
 from hf_qamatch.inference.tables import score_tables
 from hf_qamatch.training import load_recipe, train
@@ -40,12 +40,6 @@ def measured(matcher: Matcher, table: Table) -> dict[str, float]:
     return {"auc": found["auc"], "f1": f1, "mrr": found["mrr_answerable"]}
 
 
-def others_as_bad(table: Table) -> Table:
-    labelled = table.replaced(label=np.where(is_accepted(table), "Good", "Bad").tolist())
-    labelled.origin = replace(labelled.origin, has_labels=True)
-    return labelled
-
-
 def main() -> None:
     warnings.simplefilter("ignore", TruncationWarning)
     folder = corpora() / "community"
@@ -60,7 +54,7 @@ def main() -> None:
     drawn = np.random.default_rng(0).permutation(solved)
     export = forum.select(np.isin(forum.groups, drawn[:THREADS]))
     export.origin = replace(export.origin, has_labels=False, threads=True)
-    marked = others_as_bad(forum.select(np.isin(forum.groups, drawn[THREADS : 2 * THREADS])))
+    marked = marks_as_labels(forum.select(np.isin(forum.groups, drawn[THREADS : 2 * THREADS])))
     own = forum.select(np.isin(forum.groups, labelled[:THREADS])).labelled()
 
     def judged(matcher: Matcher) -> dict[str, float]:
@@ -74,7 +68,7 @@ def main() -> None:
         return {key: round(float(value), 4) for key, value in figures.items()}
 
     results = {"base": judged(Matcher.from_pretrained())}
-    for name, table in {"default": export, "others as bad": others_as_bad(export)}.items():
+    for name, table in {"default": export, "others as bad": marks_as_labels(export)}.items():
         with tempfile.TemporaryDirectory() as output:
             summary = train(table, output, load_recipe("bgmn", {"cross_validate": False}))
             kept = {"kept_the_base": summary["best_step"] == 0}

@@ -108,6 +108,7 @@ def train(
         recipe = Recipe(arch=arch or "bgmn")
     columns = columns_of(data, label_column, order_column)
     loaded = [splits_of(data, columns)]
+    is_export = any(table.origin.threads for table in loaded[0].values())
     extra = [
         splits_of(replace(data, source=source, corpus=None), columns) for source in extra_data or []
     ]
@@ -133,7 +134,7 @@ def train(
     if from_scratch:
         changes["base"] = None
     recipe = for_architecture(recipe, arch or recipe.arch).changed(changes)
-    tell_thread_order(recipe.threads, order_column)
+    tell_thread_order(recipe.threads, order_column, is_export)
     if push_to_hub:  # A refusal should come before the training.
         push.check_destination(push_to_hub, public)
     brought = None

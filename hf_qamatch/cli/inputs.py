@@ -42,7 +42,9 @@ def table_of(data: DataOptions, columns: Columns, split: str | None) -> Table:
     return table
 
 
-def tell_thread_order(threads: bool, order_column: str | None) -> None:
+def tell_thread_order(threads: bool, order_column: str | None, is_export: bool = False) -> None:
+    if is_export:
+        return
     if order_column and not threads:
         raise InputError("--order-column orders the replies of threads, so it needs --threads.")
     if threads and not order_column:

@@ -6,7 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..data.marks import lacks_labels, marks_as_labels
 from ..data.table import Table
+from ..evaluation.accepted import MARK_NAMES, MarksReport, compare_by_marks, marks_report
 from ..evaluation.comparing import choose_scheme, comparable
 from ..evaluation.report import Report, report
 from ..evaluation.runs import Run, System, read_predictions
@@ -49,14 +51,29 @@ def evaluate(
 ) -> None:
     if predictions_file and model.name:
         raise InputError("Give either --model or --predictions.")
-    tell_thread_order(threads, order_column)
     table = table_of(data, columns_of(data, label_column, order_column), split)
+    tell_thread_order(threads, order_column, table.origin.threads)
+    by_marks = lacks_labels(table)
+    table = _marked(table) if by_marks else table
     if predictions_file:
         run = read_predictions(predictions_file, table)
     else:
+        table = table.labelled() if by_marks else table
         run = _run_of_model(model, table, threads, positive_labels)
     table, (predictions,) = comparable(table, [run], positive_labels)
-    (print_json if json else _print_metrics)(report(table, predictions))
+    if by_marks:
+        (print_json if json else _print_marks)(marks_report(table, predictions))
+    else:
+        (print_json if json else _print_metrics)(report(table, predictions))
+
+
+def _marked(table: Table) -> Table:
+    table = marks_as_labels(table)
+    logger.info(
+        "There are no labels, so this measures how accepted replies fare. The others may be good "
+        "too, which leaves accuracy unknown."
+    )
+    return table
 
 
 def _run_of_model(model: ModelOptions, table: Table, threads: bool, asked: Asked) -> Run:
@@ -65,6 +82,7 @@ def _run_of_model(model: ModelOptions, table: Table, threads: bool, asked: Asked
     matcher = matcher_of(model)
     system = System(matcher.labels, matcher.positive_label)
     choose_scheme(labelled, [system], asked)
+    threads |= table.origin.threads and matcher.settings.thread_size > 0
     # In a thread, the replies that have no label still tell about those that have.
     scores = score_tables(matcher, [table if threads else labelled], threads)
     if scores.reasons:
@@ -72,6 +90,15 @@ def _run_of_model(model: ModelOptions, table: Table, threads: bool, asked: Asked
         logger.warning("The model cannot read some questions. For the first: %s", reason)
     probabilities = scores.probabilities[table.has_label] if threads else scores.probabilities
     return Run.from_probabilities(probabilities, system)
+
+
+def _print_marks(metrics: MarksReport) -> None:
+    print_table(
+        [
+            (MARK_NAMES[key], f"{value:.4f}" if isinstance(value, float) else value)
+            for key, value in metrics.items()
+        ]
+    )
 
 
 def _print_metrics(metrics: Report) -> None:
@@ -93,9 +120,11 @@ def compare(
     json: Json = False,
 ) -> None:
     table = table_of(data, columns_of(data, label_column), split)
+    by_marks = lacks_labels(table)
+    table = _marked(table) if by_marks else table
     runs = [read_predictions(path, table) for path in (first_file, second_file)]
     table, (first, second) = comparable(table, runs, positive_labels)
-    differences = paired_bootstrap(table, first, second)
+    differences = (compare_by_marks if by_marks else paired_bootstrap)(table, first, second)
     if json:
         print_json(differences)
         return

@@ -35,9 +35,9 @@ def predict(
 ) -> None:
     check_destination(output)
     check_apart(output, Path(data.source))
-    tell_thread_order(threads, order_column)
     source = source_of(data, columns_of(data, order=order_column), split)
-    reader = Reader(source, THREAD_COLUMNS if threads else PAIR_COLUMNS)
+    tell_thread_order(threads, order_column, source.threads)
+    reader = Reader(source, THREAD_COLUMNS if threads or source.threads else PAIR_COLUMNS)
     tables = begun_tables(reader)
 
     share, group = (0, 1), None
@@ -51,6 +51,7 @@ def predict(
     if is_first:
         reader.tell_columns()
     matcher = matcher_of(model)
+    threads |= source.threads and matcher.settings.thread_size > 0
     gc.freeze()  # The libraries' objects would make every full collection a long pause.
     with scoring_bar(source, tables, " pairs", is_first) as (counted, progress):
         scores = score_tables(matcher, counted, threads, share, progress)

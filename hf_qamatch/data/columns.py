@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..models.errors import InputError
 
@@ -92,6 +93,7 @@ def find_column(names: Collection[str], *wanted: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """A column's name as it is compared: case, spaces and underscores do not matter."""
     return re.sub(r"[\s_\ufeff-]", "", name).casefold()

@@ -18,7 +18,7 @@ from .importers.opening import open_export
 from .objects import dataset_blocks, frame_blocks
 from .reader import Reader, Source
 from .repositories import load_repository
-from .sources import Location, file_format
+from .sources import Location, file_format, list_files
 from .table import Table
 
 Split = TypeVar("Split")
@@ -114,6 +114,10 @@ def open_splits(
     export = open_export(path, columns, encoding, site)
     if export:
         return {"train": export}
+    alone = list_files(path) if path.exists() else []
+    if len(alone) == 1 and file_format(alone[0]) in set(FORMATS) - {".parquet"}:
+        file = TableFile(alone[0], columns, encoding, sheet, skip_bad_rows)
+        return {"train": _pairs_or_posts(Source.of_file(file))}
     return {
         str(name): of_files(split)
         if type(split) is list

@@ -9,6 +9,8 @@ import numpy as np
 from ..models.errors import InputError
 from .table import Mask, Table
 
+GOOD, BAD = "Good", "Bad"
+
 
 def lacks_labels(table: Table) -> bool:
     """Whether it is an export with, at most, marks to go by."""
@@ -28,3 +30,10 @@ def is_solved(table: Table) -> Mask:
             "`qamatch label` opens a page to label some."
         )
     return np.isin(table.groups, table.groups[accepted])
+
+
+def marks_as_labels(table: Table) -> Table:
+    """Good for an accepted reply, and Bad for the others of its thread. That is only to rank by."""
+    labels = np.where(is_accepted(table), GOOD, BAD).astype(object)
+    labels[~is_solved(table)] = None
+    return table.with_labels(labels.tolist())

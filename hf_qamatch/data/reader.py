@@ -40,9 +40,10 @@ class Source:
     bad_rows: BadRows = field(default_factory=BadRows)
     file: TableFile | None = None  # if it is one file
     rows: int | None = None  # if they are known before reading
-    # If it was imported: from what. Then it has the schema's columns, and whole threads in order.
+    # If it was imported: from what. Then each block has whole threads, in posting order.
     imported: str | None = None
     left_out: LeftOut = field(default_factory=LeftOut)
+    checked: Callable[[], Iterable[Cells]] | None = None  # its blocks, as the schema's values
 
     @property
     def threads(self) -> bool:
@@ -73,6 +74,9 @@ class Reader:
 
     def tables(self) -> Iterator[Table]:
         """A table for each block."""
+        if self.source.checked is not None:
+            yield from map(self._imported, self.source.checked())
+            return
         for block in self.source.blocks():
             first_row = self._rows + 1
             self._rows += _length(block.cells)
@@ -107,6 +111,22 @@ class Reader:
                 cells = {name: list(compress(values, keep)) for name, values in cells.items()}
                 counts = counts and list(compress(counts, keep))
             yield cells, counts
+
+    def _imported(self, cells: Cells) -> Table:
+        self.layout = Layout(["question"], {name: name for name in cells}, {}, nested=False)
+        values: dict[str, Sequence[object]] = {
+            name: column for name, column in cells.items() if name in self.wanted
+        }
+        values["row"] = list(range(self._rows + 1, self._rows + _length(cells) + 1))
+        self._rows += _length(cells)
+        origin = Origin(
+            named=self.source.columns,
+            header=list(cells),
+            has_labels="label" in values,
+            has_ids=True,
+            threads=True,
+        )
+        return Table(values, origin)
 
     def _table(self, block: Block, first_row: int) -> Table:
         cells, size = opened(named_classes(block)), _length(block.cells)
@@ -144,9 +164,6 @@ class Reader:
 
     def _recognise(self, cells: Cells) -> Layout:
         """The first block decides. A later one can only add what has a name not seen before."""
-        if self.source.imported:
-            own = {name: name for name in cells if name in self.wanted and name != "question"}
-            self.layout = Layout(["question"], own, {}, nested=False)
         if self.layout is None:
             self.layout = find_layout(cells, self.source.columns, self.wanted)
         lists = cells.get(self.layout.columns["answer"], ()) if self.layout.nested else ()
@@ -168,11 +185,10 @@ class Reader:
             header=list(cells),
             has_labels=has_labels,
             hides_labels="label" in self.wanted
-            and not (has_labels or self.source.imported)
+            and not has_labels
             and self._hides_labels(cells, layout),
             has_ids=has_ids,
             numbered=layout.nested and not has_ids,
-            threads=self.source.threads,
         )
 
     def _hides_labels(self, cells: Cells, layout: Layout) -> bool:

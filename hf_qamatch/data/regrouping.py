@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,31 @@ class _Reply(NamedTuple):
 
 
 def whole_threads(tables: Iterable[Table]) -> Iterator[Pairs]:
-    """The rows are regrouped in a temporary file."""
+    """An export's tables are whole threads already. Other rows are regrouped on disk."""
+    remaining = iter(tables)
+    first = next(remaining, None)
+    if first is not None:
+        arrange = _as_they_come if first.origin.threads else _regrouped
+        yield from arrange(chain(iter([first]), remaining))
+
+
+def _as_they_come(tables: Iterable[Table]) -> Iterator[Pairs]:
+    start = 0
+    for table in tables:
+        ids = thread_ids(table)
+        rows = np.arange(start, start + len(table))
+        people = table.column("question_author"), table.column("answer_author")
+        whole, first = Pairs(rows, table.pairs, ids, *people), 0
+        for end in range(1, len(ids)):
+            if end - first >= BLOCK_ROWS and ids[end] != ids[end - 1]:
+                yield whole.select(list(range(first, end)))
+                first = end
+        if ids:
+            yield whole.select(list(range(first, len(ids))))
+        start += len(table)
+
+
+def _regrouped(tables: Iterable[Table]) -> Iterator[Pairs]:
     try:
         with closing(sqlite3.connect("")) as store:
             store.execute(f"CREATE TABLE replies ({', '.join(_Reply._fields)})")

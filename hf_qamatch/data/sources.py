@@ -8,7 +8,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -19,6 +19,7 @@ File = Path | zipfile.Path
 Location = str | os.PathLike[str]
 
 MAX_LINE = 100_000_000  # characters
+UTF8_NAME = 0x800  # a flag of a zip archive's member
 BYTE_ORDER_MARK = "\ufeff"
 
 # Bytes that do not decode become a lone surrogate, so that their line or row can be named.
@@ -37,11 +38,22 @@ def list_files(source: Location) -> list[File]:
     elif path.suffix.lower() == ".zip":
         with if_damaged(f"{path} is not a whole zip archive"):
             archive = zipfile.ZipFile(path)
-            names = [member.filename for member in archive.infolist() if not member.is_dir()]
+            for member in archive.infolist():
+                member.filename = _as_meant(member)
+            archive.NameToInfo = {member.filename: member for member in archive.infolist()}
+            names = [name for name in archive.NameToInfo if not name.endswith("/")]
             files = [zipfile.Path(archive, name) for name in names]
     else:
         return [path]
     return sorted((file for file in files if not file.name.startswith(".")), key=str)
+
+
+def _as_meant(member: zipfile.ZipInfo) -> str:
+    """PowerShell separates folders with backslashes. macOS writes UTF-8, and does not say so."""
+    name = member.filename.replace("\\", "/")
+    with suppress(UnicodeError):
+        return name if member.flag_bits & UTF8_NAME else name.encode("cp437").decode()
+    return name
 
 
 def file_format(file: File) -> str:

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
@@ -171,6 +171,12 @@ class Table:
             kind = data.schema.field(name)
             data = data.set_column(COLUMNS.index(name), kind, pyarrow.array(values, kind.type))
         return Table(data, self.origin)
+
+    def with_labels(self, labels: Sequence[str | None]) -> "Table":
+        """A copy with a label column, whether or not the source had one."""
+        table = self.replaced(label=labels)
+        table.origin = replace(self.origin, has_labels=True)
+        return table
 
     def select(self, rows: Ints | Mask) -> "Table":
         """Some rows, by their indices or by a mask."""

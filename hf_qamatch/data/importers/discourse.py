@@ -1,8 +1,9 @@
 """Discourse: a topic's JSON and its further pages, listings of posts, and single posts."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, AliasPath, Field
 
 from ...models.errors import InputError
 from .files import ExportFile, Record
@@ -11,6 +12,8 @@ from .records import Shape, Time
 
 NAME = "a Discourse export"
 REGULAR, WHISPER = 1, 4
+# No post names its forum, but the path of an uploaded picture of its author does.
+AVATAR = re.compile(r"(?:((?:/[\w-]+)*)|(?:https?:)?//.*?)/user_avatar/([\w-]+(?:\.[\w-]+)+)/")
 
 
 class Entry(Shape):
@@ -20,6 +23,7 @@ class Entry(Shape):
     text: str | None = Field(None, validation_alias=AliasChoices("cooked", "raw"))
     username: str | None = None
     user_id: int | None = None
+    avatar_template: str | None = None
     created_at: Time = None
     reply_to_post_number: int | None = None
     topic_title: str | None = None
@@ -43,6 +47,8 @@ class Page(Shape):
     title: str | None = None
     archetype: str | None = None
     closed: bool | None = None
+    posts_count: int | None = None
+    solution: int | None = Field(None, validation_alias=AliasPath("accepted_answer", "post_number"))
     deleted_at: str | None = None
 
 
@@ -53,6 +59,7 @@ def recognises(first: Record) -> bool:
 
 def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
     topics: dict[str, tuple[str | None, float | None]] = {}  # Each can be renamed or redated.
+    sites: set[str] = set()
     for file in files:
         for record in file.records():
             if "post_number" in record:
@@ -61,6 +68,9 @@ def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
                 page = Page.of(record, file)
             for entry in (*page.post_stream.posts, *page.latest_posts, *page.private_posts):
                 post = _post(entry, page, file)
+                avatar = not file.site and AVATAR.match(entry.avatar_template or "")
+                if avatar:
+                    sites.add(f"https://{avatar[2]}{avatar[1] or ''}")
                 if not post.replies_to:
                     slug, time = topics.setdefault(post.id, (entry.topic_slug, post.time))
                     if slug != entry.topic_slug and time != post.time:
@@ -69,6 +79,9 @@ def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
                             "Give each forum a folder named after it, such as forum.example.org."
                         )
                 yield post
+    if len(sites) == 1:
+        (site,) = sites
+        yield from (Post(topic, url=f"{site}/t/{topic}") for topic in topics if topic.isdecimal())
 
 
 def _post(entry: Entry, page: Page, file: ExportFile) -> Post:
@@ -85,12 +98,13 @@ def _post(entry: Entry, page: Page, file: ExportFile) -> Post:
     if entry.post_number > 1:
         parents = f"{topic}/{entry.reply_to_post_number}", topic
         return post._replace(id=f"{topic}/{entry.post_number}", replies_to=parents)
-    stream = page.post_stream.stream
+    size = len(page.post_stream.stream or ()) or page.posts_count
     return post._replace(
         title=page.title or entry.topic_title,
         url=file.site and f"{file.site}/t/{entry.topic_id}",
         closed=page.closed,
-        replies=len(stream) - 1 if stream else None,
+        accepted_reply=f"{topic}/{page.solution}" if page.solution else None,
+        replies=size and size - 1,
     )
 
 

@@ -15,6 +15,7 @@ from .records import Shape, Time
 NAME = "a GitHub export"
 BODIES = ("body", "bodyHTML", "bodyText", "body_html", "body_text")
 ADDRESS = re.compile(r"https?://([^/]+)/([^/]+/[^/]+)/(issues|discussions|pull)/(\d+)")
+PULL = re.compile(r"/pull/\d+$")
 # `gh` does not mark the bots among those who comment.
 BOTS = re.compile(
     r"app/.*|.*(\[bot\]|-bot)|github-actions|dependabot|renovate|stale|codecov|dosubot"
@@ -25,6 +26,11 @@ GH_PAGE = 100  # `gh issue list` stops at this many comments, and does not say s
 class Author(Shape):
     login: str | None = Field(None, validation_alias=AliasChoices("login", "name"))
     kind: str | None = Field(None, validation_alias=AliasChoices("type", "__typename"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_login(cls, value: object) -> object:
+        return {"login": value} if isinstance(value, str) else value
 
 
 class Connection(Shape):
@@ -47,9 +53,12 @@ class Connection(Shape):
     @property
     def size(self) -> int:
         """With those that the export lacks."""
+        has_more = self.page.get("hasNextPage")
+        if has_more is False and not self.page.get("hasPreviousPage") and self.nodes:
+            return len(self.nodes)  # The count can include those of suspended accounts.
         if self.total is not None:
             return self.total
-        return MORE if self.page.get("hasNextPage") else len(self.nodes)
+        return MORE if has_more else len(self.nodes)
 
 
 class Item(Shape):
@@ -90,10 +99,12 @@ def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
                 if "title" not in found:
                     thread = _name(item.url) or ""
                     yield _post(item, _reply_id(item, thread), (thread,))
+                elif "pull_request" in found or PULL.search(item.url or ""):
+                    yield from _thread(item, item.comments or Connection(), is_pull=True)
                 elif item.comments is None:
                     raise InputError(f"{file.name} lacks the issues' comments. Export that field.")
                 else:
-                    yield from _thread(item, item.comments, is_pull="pull_request" in found)
+                    yield from _thread(item, item.comments, is_pull=False)
 
 
 def _items(value: object) -> Iterator[Record]:

@@ -12,7 +12,7 @@ import numpy as np
 from ...models.batching import Ints
 from ...models.errors import InputError
 from ..regrouping import MAX_THREAD
-from .posts import BOT, Post
+from .posts import BOT, PRIVATE, Post
 from .spill import Spill
 
 
@@ -33,6 +33,8 @@ class Grouping:
 
     def threads(self) -> Iterator[list[Post]]:
         """Each thread's posts: the one that the others lead back to, then those as they came."""
+        if not self._ids:
+            return
         roots = self._roots()
         order = np.lexsort((roots != np.arange(len(roots)), roots))
         sizes = np.bincount(roots)
@@ -72,5 +74,7 @@ def _merged(posts: Iterator[Post]) -> list[Post]:
         if earlier is not None:
             values = zip(earlier, post, strict=True)
             post = Post._make(old if new in (None, "", ()) else new for old, new in values)
+            if earlier.left_out == PRIVATE:  # No other copy makes it public.
+                post = post._replace(left_out=PRIVATE)
         by_id[post.id] = post
     return list(by_id.values())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from email.utils import mktime_tz, parseaddr, parsedate_tz
+from functools import lru_cache
 from hashlib import sha256
 
 from ...models.errors import InputError
@@ -25,6 +26,8 @@ ESCAPED = re.compile(rb"\n>(?=>*From )")
 MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 DAEMON = re.compile(r"(mailer-daemon|postmaster)(@|$)")
 LIST_TAG = re.compile(r"^\[[^\]]*\]\s*")
+DRAFTS = re.compile(r"(.*\.)?(?i:drafts?|templates|unsent messages)(\.mbox)?|.*[:;!]2,D\w*")
+BINS = re.compile(r"(.*\.)?(?i:trash|junk|spam|deleted \w+)(\.mbox)?|.*[:;!]2,\w*T\w*")
 AUTOMATIC = "automatic replies and bounces"
 
 
@@ -35,14 +38,24 @@ def recognises(head: bytes) -> bool:
 
 def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
     for file in files:
+        filed_as = _filed_as(file)
         for source in _messages(file):
-            yield _post(Mail(source), source)
+            post = _post(Mail(source, file.encoding), source)
+            yield post._replace(left_out=filed_as) if filed_as else post
+
+
+def _filed_as(file: ExportFile) -> str | None:
+    """What a mail program's folders, or a Maildir's flags, say. A file that is named is read."""
+    names = () if file.is_alone else file.path.parts[1:]
+    if any(map(DRAFTS.fullmatch, names)):
+        return PRIVATE
+    return DELETED if any(map(BINS.fullmatch, names)) else None
 
 
 def _messages(file: ExportFile) -> Iterator[bytes]:
     with file.open() as stream:
         held = bytearray(stream.read(PIECE))
-        first = START.match(held)
+        first = START.match(bytes(held))
         del held[: first.end() if first else 0]
         searched = 0
         while True:
@@ -70,7 +83,7 @@ def _post(mail: Mail, source: bytes) -> Post:
     # References run from the thread's start to the parent.
     earlier = MESSAGE_ID.findall(header("references"))[::-1]
     parents = dict.fromkeys(MESSAGE_ID.findall(header("in-reply-to")) + earlier[:20] + earlier[-1:])
-    author = _author(mail)
+    author = _author(header("from")[:500], header("x-original-sender")[:500])
     left_out = _left_out(mail, author)
     return Post(
         own[0],
@@ -85,13 +98,13 @@ def _post(mail: Mail, source: bytes) -> Post:
     )
 
 
-def _author(mail: Mail) -> str | None:
-    sender = mail.header("from")[:500]
+@lru_cache(maxsize=4096)  # Parsing an address takes as long as all the rest of a mail.
+def _author(sender: str, original: str) -> str | None:
     if "@" not in sender.partition("(")[0]:
         sender = sender.replace(" at ", "@", 1)  # as a list's archive hides it
     name, address = parseaddr(sender)
     if " via " in decoded(name):  # A list has put its own address there.
-        address = parseaddr(mail.header("x-original-sender")[:500])[1] or decoded(name)
+        address = parseaddr(original)[1] or decoded(name)
     return address.lower() or None
 
 
@@ -106,7 +119,8 @@ def _time(date: str) -> float | None:
 def _left_out(mail: Mail, author: str | None) -> str | None:
     header = mail.header
     folders = set(header("x-gmail-labels").split(","))
-    if folders & {"Draft", "Drafts"}:
+    is_unsent = header("x-unsent") == "1" or header("x-mozilla-draft-info")
+    if is_unsent or folders & {"Draft", "Drafts"}:
         return PRIVATE
     is_expunged = header("x-mozilla-status")[-1:] in list("89abcdef")
     if is_expunged or folders & {"Spam", "Trash"}:

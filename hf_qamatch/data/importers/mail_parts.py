@@ -14,23 +14,41 @@ END_OF_HEADERS = re.compile(rb"\n\r?\n")
 READ = re.compile(
     r"\n(from|date|subject|message-id|in-reply-to|references|archived-at|precedence|auto-submitted"
     r"|content-(?:type|transfer-encoding|disposition)"
-    r"|x-(?:autoreply|autorespond|original-sender|gmail-labels|mozilla-status))"
+    r"|x-(?:autoreply|autorespond|original-sender|gmail-labels|unsent|mozilla-(?:status|draft-info)))"
     r":(.*(?:\n[ \t].*)*)",
     re.IGNORECASE | re.ASCII,
 )
 SCRUBBED = "-------------- next part --------------"  # A list's archive says what it removed.
+# What Mailman and Google Groups put below every mail, if nobody has quoted it.
+FOOTER = re.compile(
+    r"\n(?:_{40,50}\n[^\n]{1,100} mailing list\b|-- ?\nYou received this message because)"
+    r"(?:[^\n]*+\n){0,12}[^\n]*+\Z"
+)
+LONGEST_FOOTER = 2000  # characters
+# Mail programs name one character set, and write a wider one.
+WIDER = {
+    "us-ascii": "utf-8",
+    "iso-8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc-kr": "cp949",
+    "ks_c_5601-1987": "cp949",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "iso-8859-8-i": "iso-8859-8",
+}
 
 
 class Mail:
-    """A message, or a part of one."""
+    """A message, or a part of one. `encoding` is that of the texts that name none."""
 
-    def __init__(self, source: bytes) -> None:
+    def __init__(self, source: bytes, encoding: str | None = None) -> None:
         source = b"\n" + source
         end = END_OF_HEADERS.search(source)
         head, self.body = (source[: end.start()], source[end.end() :]) if end else (source, b"")
-        found = READ.findall(head.decode(errors="replace"))
+        found = READ.findall(_text(head, encoding))
         self._headers = {name.lower(): " ".join(value.split()) for name, value in reversed(found)}
-        self._has_body = end is not None
+        self._has_body, self._encoding = end is not None, encoding
         self.content = Message()  # It interprets the headers that describe the body.
         for name, value in self._headers.items():
             if name.startswith("content-"):
@@ -45,34 +63,44 @@ class Mail:
         return not self._has_body or bool(boundary and f"--{boundary}--".encode() not in self.body)
 
     def text(self) -> str:
-        """The plain text; or else the HTML, which a model cleans; or else the files' names."""
-        parts = list(self._leaves(MAX_DEPTH))
-        written = [p for p in parts if p.content.get_content_disposition() != "attachment"]
-        for kind in ("text/plain", "text/html"):
-            for part in written:
-                text = part._decoded() if part.content.get_content_type() == kind else ""
-                if text:
-                    return text
-        names = (part.content.get_filename() for part in parts)
-        return attached(decoded(name) for name in names if name)
+        """What is written; or else the files' names. A model cleans any HTML and quotes."""
+        return self._written(MAX_DEPTH) or attached(self._file_names(MAX_DEPTH))
 
-    def _leaves(self, depth: int) -> Iterator["Mail"]:
+    def _written(self, depth: int) -> str:
+        kind = self.content.get_content_type()
+        if self.content.get_content_disposition() == "attachment":
+            return ""
+        if kind in ("text/plain", "text/html"):
+            return self._decoded()
+        texts = filter(None, (part._written(depth - 1) for part in self._parts(depth)))
+        # Alternatives start with the plainest.
+        return next(texts, "") if kind == "multipart/alternative" else "\n\n".join(texts)
+
+    def _file_names(self, depth: int) -> Iterator[str]:
+        name = self.content.get_filename()
+        if name:
+            yield decoded(name)
+        for part in self._parts(depth):
+            yield from part._file_names(depth - 1)
+
+    def _parts(self, depth: int) -> Iterator["Mail"]:
         is_multipart = self.content.get_content_maintype() == "multipart"
         boundary = is_multipart and depth and self.content.get_boundary()
-        if not boundary:
-            yield self
-            return
-        for part in (b"\n" + self.body).split(f"\n--{boundary}".encode())[1:]:
+        for part in (b"\n" + self.body).split(f"\n--{boundary}".encode())[1:] if boundary else ():
             rest_of_line, _, source = part.partition(b"\n")
             if not rest_of_line.strip():  # The last boundary has two more dashes.
-                yield from Mail(source)._leaves(depth - 1)
+                yield Mail(source, self._encoding)
 
     def _decoded(self) -> str:
-        self.content.set_payload(self.body.decode("ascii", "surrogateescape"))
-        data = self.content.get_payload(decode=True)
+        data: object = self.body
+        if self.header("content-transfer-encoding").lower() not in ("", "7bit", "8bit"):
+            self.content.set_payload(self.body.decode("ascii", "surrogateescape"))
+            data = self.content.get_payload(decode=True)
         assert isinstance(data, bytes), "It has one payload."
-        text = _text(data, self.content.get_content_charset())
-        return text.partition(SCRUBBED)[0].replace("\r\n", "\n").strip()
+        text = _text(data, self.content.get_content_charset() or self._encoding)
+        text = "\n" + text.partition(SCRUBBED)[0].replace("\r\n", "\n").strip()
+        footer = FOOTER.search(text, max(len(text) - LONGEST_FOOTER, 0))
+        return text[: footer.start() if footer else None].strip()
 
 
 def decoded(header: str) -> str:
@@ -90,7 +118,8 @@ def decoded(header: str) -> str:
 
 
 def _text(data: bytes, charset: str | None) -> str:
+    charset = charset or "utf-8"
     try:
-        return data.decode(charset or "utf-8", "replace")
+        return data.decode(WIDER.get(charset, charset), "replace")
     except (LookupError, ValueError):  # One mail's made-up charset must not stop an archive.
         return data.decode(errors="replace")

@@ -13,14 +13,17 @@ from ..left_out import LeftOut
 from ..reader import Source
 from ..sources import file_format, list_files
 from .files import ExportFile, Record
+from .foreign import refuse_foreign
 from .importing import import_posts, progress_bar
 from .posts import Post
 
 JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")  # in UTF-8 or UTF-16
-PACKED = re.compile(r".*\.(7z|rar|tar|tgz|tar\.\w+|bz2|xz|zst|zip)", re.IGNORECASE)
+# Folders that are not the export. An attachment can look like one, and be from a private message.
+ASIDE = re.compile(r"\.git|__MACOSX|__uploads|attachments|.*\.json_Files")
 # What an export is expected to have besides its posts.
 COMPANIONS = re.compile(
-    r"(channels|groups|users|dms|mpims|canvases|integration_logs)\.json|\w+\.xml"
+    r"(channels|groups|(org_)?users|dms|mpims|canvases|lists|integration_logs)\.json"
+    r"|(Badges|Comments|PostHistory|PostLinks|Tags|Users|Votes)\.xml"
 )
 
 
@@ -47,8 +50,9 @@ def open_export(
     found: dict[Importer, list[ExportFile]] = {}
     damage, others = [], 0
     for file in files:
+        head = file.head()
         try:
-            importer = _importer(file)
+            importer = _importer(file, head)
         except InputError as error:
             if file_format(file.file) in (".json", ".jsonl", ".ndjson"):
                 damage.append(error)
@@ -58,27 +62,24 @@ def open_export(
         elif not COMPANIONS.fullmatch(file.file.name):
             others += 1
     if is_table and not found:
+        if file_format(path) == ".json":
+            refuse_foreign(files)
         return None  # As a table, it has its own messages, and bad rows can be skipped.
     if damage:
         raise damage[0]
     if not found:
-        packed = [file.name for file in files if PACKED.fullmatch(file.name)]
-        if packed:
-            raise InputError(f"{packed[0]} is an archive. Unpack it, and name the folder.")
+        if not any(file_format(file.file) in (".csv", ".parquet") for file in files):
+            refuse_foreign(files)
         return None
     what = " and ".join(importer.NAME for importer in found)
-    if (
-        columns.question
-        or columns.answer
-        or columns.order
-        or columns.label not in (None, "accepted")
-    ):
+    by_marks = columns.label == "accepted"
+    if columns.question or columns.answer or columns.order or (columns.label and not by_marks):
         raise InputError(f"{path.name} is {what}, which has no columns to name.")
     left_out = LeftOut()
     if others:
         left_out["files without posts"] = others
     with closing(_posts(found)) as posts:
-        return import_posts(posts, what, left_out)
+        return import_posts(posts, what, left_out, labels="marks" if by_marks else None)
 
 
 def _files(path: Path, encoding: str | None, site: str | None) -> list[ExportFile]:
@@ -90,14 +91,13 @@ def _files(path: Path, encoding: str | None, site: str | None) -> list[ExportFil
             within = PurePosixPath(whole.resolve().name or "_", *file.relative_to(path).parts)
         else:
             within = PurePosixPath(path.stem, file.at.lstrip("/"))
-        if not {".git", "__MACOSX"} & set(within.parts):
+        if not any(map(ASIDE.fullmatch, within.parts[1:-1])):
             files.append(ExportFile(file, within, file == path, encoding, site))
     return files
 
 
-def _importer(file: ExportFile) -> Importer | None:
+def _importer(file: ExportFile, head: bytes) -> Importer | None:
     """Importers load only when they may be needed, as every table passes through here."""
-    head = file.head()
     if not JSON_START.match(head):
         from . import mail, stackexchange
 

@@ -19,9 +19,8 @@ from ..left_out import LeftOut
 from ..reader import Source, named_classes
 from ..table import row_place
 from ..times import Times
-from .discourse import WHISPER
 from .importing import import_posts
-from .posts import DELETED, PRIVATE, Post
+from .posts import BOT, DELETED, NOTICE, PRIVATE, Post
 
 Kind = TypeVar("Kind")
 
@@ -36,11 +35,20 @@ NAMES = {
     **{role: USUAL_NAMES[role] for role in ("url", "accepted", "label")},
 }
 TOLD = {"answer": "text", "question_id": "thread", "answer_author": "author", "label": "label"}
-# A column's name, its value in a post that is not for everyone, and why.
+YES = {text for text, mark in MARKS.items() if mark}
+NOTES = {"private", "internal", "note", "private note", "internal note", "whisper"}
+# Columns' names, their values in a post that is left out, and why. The last that fits counts.
 UNLISTED = [
-    (("public", "is_public"), False, PRIVATE),
-    (("private", "is_private", "internal", "is_internal"), True, PRIVATE),
-    (("deleted", "is_deleted", "hidden", "is_hidden"), True, DELETED),
+    (("bot", "is_bot"), YES, BOT),
+    (("deleted", "is_deleted", "hidden", "is_hidden", "user_deleted"), YES, DELETED),
+    (("public", "is_public"), MARKS.keys() - YES, PRIVATE),
+    (("private", "is_private", "internal", "is_internal", "is_note"), YES, PRIVATE),
+    (("visibility", "type", "kind", "post_type", "message_type", "comment_type"), NOTES, PRIVATE),
+]
+OF_DISCOURSE = [
+    (("post_type",), {"2", "3"}, NOTICE),
+    (("post_type",), {"4"}, PRIVATE),
+    (("archetype",), {"private message"}, PRIVATE),
 ]
 
 
@@ -66,7 +74,8 @@ def import_table(source: Source, first: Cells) -> Source:
 
     told = [f"{word} from {columns[role]!r}" for role, word in TOLD.items() if role in columns]
     what = f"a table of posts, with {', '.join(told)}"
-    imported = import_posts(_posts(source, columns), what, LeftOut(), "label" in columns)
+    posts = _posts(source, columns)
+    imported = import_posts(posts, what, LeftOut(), "own" if "label" in columns else None)
     source.bad_rows.report()
     return imported
 
@@ -116,16 +125,12 @@ def _post(values: Values, index: int, thread: str, row: int) -> Post:
 
 def _left_out(cells: Cells, size: int) -> Sequence[str | None]:
     reasons: list[str | None] = [None] * size
-    for names, mark, reason in UNLISTED:
-        for name in columns_called(cells, names):
-            for row, value in enumerate(cells[name]):
-                if MARKS.get(str(identifier(value)).lower()) is mark:
-                    reasons[row] = reason
-    # As Discourse's table of posts has them.
     for row, value in enumerate(cells.get("deleted_at", ())):
         if not is_empty(value) and value not in ("NULL", r"\N"):
             reasons[row] = DELETED
-    for row, value in enumerate(cells.get("post_type", ())):
-        if identifier(value) == str(WHISPER):
-            reasons[row] = PRIVATE
+    for names, marks, reason in UNLISTED + (OF_DISCOURSE if "topic_id" in cells else []):
+        for name in columns_called(cells, names):
+            for row, value in enumerate(cells[name]):
+                if str(identifier(value)).lower().replace("_", " ") in marks:
+                    reasons[row] = reason
     return reasons

@@ -2,10 +2,11 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from pydantic import Field
+from pydantic import AliasChoices, AliasPath, Field
 
 from ..sources import File
 from .files import ExportFile, Record
@@ -14,7 +15,7 @@ from .records import Shape
 
 NAME = "a Slack export"
 WRITTEN = (None, "file_share", "thread_broadcast", "me_message")  # the subtypes that people write
-DIRECT = re.compile(r"D[A-Z0-9]{8,}|mpdm-.*")  # the folders of direct messages
+DIRECT = re.compile(r"D[A-Z0-9]{8,}|mpdm-.*|FC[:_].*")  # direct messages, and comments on files
 MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 
 
@@ -36,6 +37,19 @@ class Message(Shape):
     bot_id: str | None = None
     reply_count: int | None = None
     files: list[Named] | None = None
+    deleted_ts: str | None = Field(
+        None,
+        validation_alias=AliasChoices("deleted_ts", "original_ts", AliasPath("original", "ts")),
+    )
+    replies: list["Message"] = Field([], alias="slackdump_thread_replies")
+
+
+class History(Shape):
+    """A response of the API, or slackdump's dump of a conversation."""
+
+    channel_id: str | None = None
+    name: str | None = None
+    messages: list[Message]
 
 
 class Workspace:
@@ -50,7 +64,9 @@ class Workspace:
         self.ids = {channel.name: channel.id for channel in groups + channels}
         self.public = {channel.name for channel in channels if not channel.is_private}
         self.has_private = len(self.public) < len(self.ids)
-        self.names = {user.id: user.name for user in listed("users.json")}
+        self.names = {
+            user.id: user.name for user in listed("org_users.json") + listed("users.json")
+        }
 
     def name(self, message: Message) -> str | None:
         """Each user keeps the first name that is found, so that they stay one person."""
@@ -59,36 +75,53 @@ class Workspace:
 
 
 def recognises(first: Record) -> bool:
-    return first.get("type") == "message" and "ts" in first
+    messages = first.get("messages")
+    message = messages[0] if isinstance(messages, list) and messages else first
+    return isinstance(message, dict) and message.get("type") == "message" and "ts" in message
 
 
 def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
     workspaces: dict[str, Workspace] = {}
     for file in files:
-        channel, folder = file.path.parent.name, file.folder.parent
+        folder = file.folder.parent
         if str(folder) not in workspaces:
             workspaces[str(folder)] = Workspace(folder, file)
         workspace = workspaces[str(folder)]
-        # A private channel is read only if it alone is asked for.
-        is_private = workspace.has_private and channel not in workspace.public
-        is_private = (is_private and len(file.path.parts) > 2) or bool(DIRECT.fullmatch(channel))
-        channel_id = workspace.ids.get(channel)
-        archive = channel_id and f"{file.given_site or 'https://slack.com'}/archives/{channel_id}"
+        named = unicodedata.normalize("NFC", file.path.parent.name)  # macOS takes accents apart.
         for record in file.records():
-            message = Message.of(record, file)
-            text = html.unescape(MARKUP.sub(partial(_shown, workspace), message.text or ""))
-            is_reply = message.thread_ts not in (None, "", message.ts)
-            key = f"{channel}/{message.ts}"
-            yield Post(
-                key,
-                text or attached(each.name for each in message.files or ()),
-                (f"{channel}/{message.thread_ts}",) if is_reply else (),
-                workspace.name(message),
-                float(message.ts),
-                PRIVATE if is_private else _left_out(message),
-                url=archive and f"{archive}/p{message.ts.replace('.', '')}",
-                replies=message.reply_count,
-            )
+            if "messages" in record:
+                history = History.of(record, file)
+            else:
+                history = History(messages=[Message.of(record, file)])
+            channel = history.name or history.channel_id or named
+            # A private channel is read only if it alone is asked for.
+            is_private = workspace.has_private and channel not in workspace.public
+            is_private = (is_private and len(file.path.parts) > 2) or DIRECT.fullmatch(channel)
+            key = history.channel_id or workspace.ids.get(channel)
+            archive = key and f"{file.given_site or 'https://slack.com'}/archives/{key}"
+            for message in history.messages:
+                for each in (message, *message.replies):
+                    post = _post(each, channel, archive, workspace)
+                    yield post._replace(left_out=PRIVATE) if is_private else post
+
+
+def _post(message: Message, channel: str, archive: str | None, workspace: Workspace) -> Post:
+    if message.subtype == "message_deleted" and message.deleted_ts:
+        return Post(f"{channel}/{message.deleted_ts}", left_out=DELETED)
+    if message.subtype == "message_changed":  # The message itself has its latest text.
+        return Post(f"{channel}/{message.ts} edit", left_out=NOTICE)
+    text = html.unescape(MARKUP.sub(partial(_shown, workspace), message.text or ""))
+    is_reply = message.thread_ts != message.ts and (message.thread_ts or "").strip("0.")
+    return Post(
+        f"{channel}/{message.ts}",
+        text or attached(each.name for each in message.files or ()),
+        (f"{channel}/{message.thread_ts}",) if is_reply else (),
+        workspace.name(message),
+        float(message.ts),
+        _left_out(message),
+        url=archive and f"{archive}/p{message.ts.replace('.', '')}",
+        replies=message.reply_count,
+    )
 
 
 def _left_out(message: Message) -> str | None:

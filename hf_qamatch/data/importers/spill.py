@@ -9,6 +9,8 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
+BUFFER = 1 << 15  # bytes. A thread's posts often lie together.
+
 
 class Spill(Generic[Value]):
     """A list of plain values, which is first filled and then read.
@@ -17,7 +19,7 @@ class Spill(Generic[Value]):
     """
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(buffering=BUFFER)  # noqa: SIM115
         self._offsets = array("q", [0])
         self._lock = threading.Lock()
         self.close = weakref.finalize(self, self._file.close)

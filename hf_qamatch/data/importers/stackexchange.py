@@ -1,5 +1,6 @@
 """Stack Exchange: the Posts.xml of a site's data dump."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from xml.parsers import expat
@@ -15,13 +16,12 @@ COMMUNITY = "-1"  # the user that owns what has no other owner
 PIECE = 1 << 20  # bytes
 MAX_ROW = 100 * PIECE
 # With no DOCTYPE before the root, there are no entities to expand.
-START = re.compile(
-    rb"(\xef\xbb\xbf)?\s*+(<\?xml[^>]*+>\s*+)?(?><!--.*?-->\s*)*+<posts\s*>\s*<row", re.S
-)
+START = re.compile(r"\s*+(<\?xml[^>]*+>\s*+)?(?><!--.*?-->\s*)*+<posts\s*>\s*<row", re.S)
+FORBIDDEN = re.compile(rb"&#x(?:[0-8BCEF]|1[0-9A-F]|FFF[EF]);")  # in XML, yet in some dumps
 
 
 def recognises(head: bytes) -> bool:
-    return START.match(head) is not None
+    return START.match(head.decode(json.detect_encoding(head), "replace")) is not None
 
 
 def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
@@ -71,9 +71,9 @@ def _rows(file: ExportFile) -> Iterator[dict[str, str]]:
     with file.open() as stream:
         waiting, piece = 0, b"-"
         while piece:
-            piece = stream.read(PIECE)
+            piece = stream.read(PIECE) + stream.readline(PIECE)
             try:
-                parser.Parse(piece, not piece)
+                parser.Parse(FORBIDDEN.sub(b"", piece), not piece)
             except expat.ExpatError as error:
                 problem = expat.ErrorString(error.code) if piece else "it seems to be cut off"
                 raise InputError(

@@ -7,70 +7,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from pydantic import AliasChoices, AliasPath, Field
-
 from ...models.errors import InputError
 from .files import ExportFile, Record
 from .posts import BOT, DELETED, MORE, NOTICE, PRIVATE, Post
-from .records import Shape, Time
 from .threads import first_line
+from .zendesk_records import Comment, Page, Ticket
 
 NAME = "a Zendesk export"
 IN_LINK = re.compile(r"/tickets/(\d+)/comments")
 
 logger = logging.getLogger(__name__)
-
-
-def _either(key: str, *path: str) -> AliasChoices:
-    """The API gives a user's id, and the full export the whole user."""
-    return AliasChoices(key, AliasPath(*path))
-
-
-class Comment(Shape):
-    """Or any other event of an audit."""
-
-    id: str | None = None
-    type: str = Field("Comment", validation_alias=AliasChoices("event_type", "type"))
-    ticket_id: str | None = None
-    body: str | None = None
-    public: bool | None = None
-    author_id: str | None = None
-    created_at: Time = None
-    channel: str | None = Field(None, validation_alias=AliasPath("via", "channel"))
-    cause: str | None = Field(None, validation_alias=AliasPath("via", "source", "rel"))
-
-
-class Audit(Shape):
-    ticket_id: str
-    created_at: Time = None
-    events: list[Comment] = Field([], validation_alias=AliasChoices("events", "child_events"))
-
-
-class Ticket(Shape):
-    id: str
-    url: str = Field(pattern=r"^https?://[^/]+/")
-    subject: str | None = None
-    description: str | None = None
-    status: str | None = None
-    created_at: Time = None
-    is_public: bool | None = None
-    requester: str | None = Field(None, validation_alias=_either("requester_id", "requester", "id"))
-    submitter: str | None = Field(None, validation_alias=_either("submitter_id", "submitter", "id"))
-    comment_count: int | None = None
-    comments: list[Comment] | None = None
-
-
-class Page(Shape):
-    """One response of the API."""
-
-    tickets: list[Ticket] = Field([], validation_alias=AliasChoices("tickets", "results"))
-    ticket: Ticket | None = None
-    comments: tuple[Comment, ...] = ()
-    audits: list[Audit] = Field([], validation_alias=AliasChoices("audits", "ticket_events"))
-    audit: Audit | None = None
-    following: str | None = Field(None, validation_alias=_either("next_page", "links", "next"))
-    earlier: str | None = Field(None, validation_alias=_either("previous_page", "links", "prev"))
-    has_more: bool = Field(True, validation_alias=AliasPath("meta", "has_more"))
 
 
 def recognises(first: Record) -> bool:
@@ -183,6 +129,8 @@ def _bare(ticket: Ticket) -> Bare:
 
 def _replies(events: Iterable[Comment], key: str, time: float | None = None) -> Iterator[Post]:
     for event in events:
+        if event.type == "CommentPrivacyChange" and not event.public:
+            yield Post(f"{key}/{event.comment_id}", replies_to=(key,), left_out=PRIVATE)
         if event.type not in ("Comment", "VoiceComment"):
             continue
         left_out = None

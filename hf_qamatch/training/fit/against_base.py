@@ -24,8 +24,8 @@ def base_candidate(
     return judge.candidate(recipe, 0, weights_of(model), logits)
 
 
-def compare(judge: Judge, base: Candidate, trained: Candidate) -> Comparison:
-    """In a run with threads, both are judged as threads."""
+def compare(judge: Judge, base: Candidate, trained: Candidate, strict: bool = False) -> Comparison:
+    """In a run with threads, both are judged as threads. If `strict`, only a clear gain counts."""
     before, after = (judge.predictions(each.probabilities[-1]) for each in (base, trained))
     gains = {
         name: Interval(value=found["difference"], low=found["low"], high=found["high"])
@@ -36,7 +36,7 @@ def compare(judge: Judge, base: Candidate, trained: Candidate) -> Comparison:
             "before": intervals(judge.table, before, RESAMPLES),
             "after": intervals(judge.table, after, RESAMPLES),
             "gain": gains,
-            "helped": training_helped(gains),
+            "helped": training_helped(gains) and (not strict or is_clear(gains)),
         }
     )
 
@@ -49,3 +49,7 @@ def training_helped(gains: Mapping[str, Interval]) -> bool:
     if ranking.value > 0:
         return labels.high >= 0
     return labels.low > 0 and ranking.high >= 0
+
+
+def is_clear(gains: Mapping[str, Interval]) -> bool:
+    return "auc" in gains and gains["auc"].low > 0

@@ -58,7 +58,7 @@ def fit(
     best, comparison = selection.chosen, None
     if materials.start.is_candidate:
         base = base_candidate(recipe, materials, judge, folds)
-        comparison = compare(judge, base, best)
+        comparison = compare(judge, base, best, strict=data.by_marks)
         best = best if comparison.helped else base
     model = materials.start.model(best.recipe).eval()
     best.load_into(model)

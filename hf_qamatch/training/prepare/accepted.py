@@ -5,19 +5,17 @@ model that training starts from labels those, and only the marks bring anything 
 """
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 
 from ...backends.checkpoint import locate
-from ...data.marks import is_accepted, is_solved, lacks_labels
-from ...data.table import Table
+from ...data.marks import BAD, GOOD, is_accepted, is_solved, lacks_labels
+from ...data.table import Mask, Table
 from ...inference.matcher import Matcher
 from ...inference.tables import score_tables
 from ...models.errors import InputError
 from ..recipe import Recipe
 
-GOOD, BAD = "Good", "Bad"
 FEWEST = 10  # replies of each label
 
 logger = logging.getLogger(__name__)
@@ -39,12 +37,9 @@ def labelled_by_marks(table: Table, recipe: Recipe) -> Table:
         )
     probabilities = score_tables(matcher, [solved], matcher.settings.thread_size > 0).probabilities
     is_good = probabilities.argmax(axis=1) == matcher.labels.index(str(matcher.positive_label))
-    accepted, is_read = is_accepted(solved), ~np.isnan(probabilities[:, 0])
-    is_good, accepted, solved = (
-        (is_good | accepted)[is_read],
-        accepted[is_read],
-        solved.select(is_read),
-    )
+    is_read = ~np.isnan(probabilities[:, 0])
+    accepted = is_accepted(solved) & ~_is_askers(solved)
+    is_good, accepted = (is_good | accepted)[is_read], accepted[is_read]
     if min(accepted.sum(), (~is_good).sum()) < FEWEST:
         raise InputError(
             f"The solved threads have too little to learn from (accepted replies: "
@@ -52,11 +47,15 @@ def labelled_by_marks(table: Table, recipe: Recipe) -> Table:
             f"{FEWEST}). `qamatch label` opens a page to label some."
         )
     logger.info(
-        "Training on the solved threads. Accepted replies, which are good: %s. Others, which keep "
-        "the label that the model gives them today: %s.",
+        "Training on the solved threads. Replies that the asker accepted from someone else, which "
+        "are good: %s. Others, which keep the label that the model gives them today: %s.",
         f"{accepted.sum():,}",
         f"{(~accepted).sum():,}",
     )
-    labelled = solved.replaced(label=np.where(is_good, GOOD, BAD).tolist())
-    labelled.origin = replace(labelled.origin, has_labels=True)
-    return labelled
+    return solved.select(is_read).with_labels(np.where(is_good, GOOD, BAD).tolist())
+
+
+def _is_askers(table: Table) -> Mask:
+    """Askers often put the mark on their own thanks."""
+    people = zip(table.column("question_author"), table.column("answer_author"), strict=True)
+    return np.array([asker is not None and asker == author for asker, author in people], bool)
