@@ -258,6 +258,8 @@ def test_the_docs_take_the_key_and_every_example_runs(page, locked):
     first = page.get_by_role("form", name="POST /rerank")
     press(first, "Send")
     expect(first.get_by_role("alert")).to_contain_text("needs its API key")
+    page.keyboard.type("guess\n")
+    expect(first.get_by_role("alert")).to_contain_text("key is wrong")
     page.keyboard.type(f"{KEY}\n")
     expect(first.get_by_role("region")).to_contain_text('"sentence"')
 
@@ -284,3 +286,30 @@ def test_the_docs_say_what_is_wrong_with_a_request(page, matcher):
             expect(form.get_by_role("alert")).to_contain_text(said)
     press(form, "Send")
     expect(form.get_by_role("alert")).to_contain_text("cannot be reached")
+
+
+def test_the_docs_drop_an_overtaken_answer_and_name_a_proxys(page, address):
+    held = []
+    page.goto(f"{address}/docs")
+    page.route("**/health", lambda route: held.append(route), times=1)
+    form = page.get_by_role("form", name="GET /health")
+    press(form, "Send")
+    expect(form.get_by_role("status")).to_have_text("Sending…")
+    with page.expect_event("requestfailed") as dropped:
+        press(form, "Send")
+    expect(form.get_by_role("region")).to_contain_text('"ok"')
+    assert [route.request for route in held] == [dropped.value]
+    expect(form.get_by_role("alert")).to_be_empty()
+
+    page.route("**/health", lambda route: route.fulfill(status=504, body="<h1>Timed out</h1>"))
+    press(form, "Send")
+    expect(form.get_by_role("alert")).to_contain_text("A proxy answered")
+    expect(form.get_by_role("region")).to_be_hidden()
+
+
+@pytest.mark.parametrize("path", ["/", "/docs"])
+def test_the_pages_follow_the_systems_light_or_dark(page, address, path):
+    page.goto(address + path)
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator("body")).to_have_css("color-scheme", scheme)
