@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from ..data.reader import Reader
-from ..inference.triage.results import check_output
+from ..inference.triage.results import check_output, is_page
 from ..inference.triage.running import WANTED, located, name_of, triage_tables
 from .inputs import columns_of, source_of
 from .loading import matcher_of
@@ -40,6 +40,6 @@ def triage(
     matcher = matcher_of(model)
     gc.freeze()  # The libraries' objects would make every full collection a long pause.
     with scoring_bar(reader.source, tables, " rows") as (counted, progress):
-        result = triage_tables(matcher, reader, counted, name, progress)
+        result = triage_tables(matcher, reader, counted, name, progress, is_page(output))
     result.save(output)
     print(f"Wrote {output}. {result!r}.", file=sys.stderr)

@@ -19,7 +19,7 @@ LAST_TIME = 1e10  # seconds, in the year 2286. Anything later is no date.
 @dataclass
 class _Decision:
     thread: Thread
-    reason: str | None  # why the model cannot read it
+    reason: str | None = None  # why the model cannot read it
     reading: Reading | None = None
     status: Status | None = None
     score: float | None = None
@@ -27,12 +27,21 @@ class _Decision:
     best_sentence: str | None = None
 
 
-def decide(matcher: Matcher, threads: Sequence[Thread]) -> list[TriagedQuestion]:
-    # That nobody has replied is true in any language.
-    reasons = iter(matcher.unreadable(thread.question for thread in threads if thread.replies))
-    decisions = [_Decision(thread, next(reasons) if thread.replies else None) for thread in threads]
+def decide(
+    matcher: Matcher, threads: Sequence[Thread], reads_accepted: bool = True
+) -> list[TriagedQuestion]:
+    """A thread with an accepted reply has its status even if the model does not read it."""
+    decisions = [_Decision(thread) for thread in threads]
+    to_read = [
+        each
+        for each in decisions
+        if each.thread.replies and (reads_accepted or each.thread.accepted is None)
+    ]
+    reasons = matcher.unreadable(each.thread.question for each in to_read)
+    for decision, reason in zip(to_read, reasons, strict=True):
+        decision.reason = reason
 
-    readable = [each for each in decisions if each.thread.replies and each.reason is None]
+    readable = [each for each in to_read if each.reason is None]
     readings = readings_of(matcher, [each.thread for each in readable])
     for decision, reading in zip(readable, readings, strict=True):
         decision.reading = reading
@@ -49,9 +58,8 @@ def decide(matcher: Matcher, threads: Sequence[Thread]) -> list[TriagedQuestion]
 
 def _settle(decision: _Decision) -> None:
     """Give it its status, score and best reply."""
-    reading, replies = decision.reading, decision.thread.replies
-    accepted = next((reply for reply in replies if reply.accepted), None)
-    best = replies[reading.best] if reading else accepted
+    reading, accepted = decision.reading, decision.thread.accepted
+    best = decision.thread.replies[reading.best] if reading else accepted
     decision.best_reply = best and best.text
     if accepted:
         decision.status, decision.score = "answered", 1.0
@@ -87,7 +95,7 @@ def _question(decision: _Decision, has_roles: bool) -> TriagedQuestion:
         best_sentence=decision.best_sentence,
         same_problem=same_problem,
         asker_confirmed=confirmed,
-        accepted=any(reply.accepted for reply in thread.replies),
+        accepted=thread.accepted is not None,
         closed=thread.closed,
         asked=EPOCH + timedelta(seconds=int(thread.asked or 0)) if is_dated else None,
         excerpt=excerpt or None,

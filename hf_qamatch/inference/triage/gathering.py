@@ -7,13 +7,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...data.formats.blocks import BLOCK_CHARACTERS, BLOCK_ROWS
 from ...data.regrouping import MAX_THREAD
 from ...data.table import Table, normalise
 from ...data.threads import check_one_question, posted
 from ...models.errors import InputError
 from ...models.missing import is_missing
 from .shelf import Shelf
+
+PIECE_ROWS, PIECE_CHARACTERS = 4_096, 3_000_000
 
 
 class Reply(NamedTuple):
@@ -35,6 +36,10 @@ class Thread:
     asked: float | None = None  # seconds since 1970
     closed: bool | None = None
     place: str = ""  # its first row, as a message names it
+
+    @property
+    def accepted(self) -> Reply | None:
+        return next((reply for reply in self.replies if reply.accepted), None)
 
 
 Key = str | bytes | int  # a question's id; without one, its digest; and if it is blank, its row
@@ -63,7 +68,7 @@ def in_pieces(threads: Iterable[Thread]) -> Iterator[list[Thread]]:
         piece.append(thread)
         rows += len(thread.replies) or 1
         characters += len(thread.question) + sum(len(reply.text) for reply in thread.replies)
-        if 2 * rows >= BLOCK_ROWS or 2 * characters >= BLOCK_CHARACTERS:
+        if rows >= PIECE_ROWS or characters >= PIECE_CHARACTERS:
             yield piece
             piece, rows, characters = [], 0, 0
     if piece:

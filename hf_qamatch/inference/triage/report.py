@@ -53,11 +53,12 @@ def report(questions: Iterable[TriagedQuestion], about: About) -> str:
     groups: Counter[Group] = Counter()
     open_statuses: Counter[Status | None] = Counter()
     listed: dict[Group, list[TriagedQuestion]] = {"open": [], "unmarked": [], "unreadable": []}
-    timeline = Timeline()
+    timeline, has_closed = Timeline(), False
     for question in questions:
         group = question.group
         groups[group] += 1
         timeline.add(question)
+        has_closed |= group == "solved" and not question.accepted
         if group == "open":
             open_statuses[question.status] += 1
         if group in listed and groups[group] <= LISTED:
@@ -68,6 +69,7 @@ def report(questions: Iterable[TriagedQuestion], about: About) -> str:
         groups=groups,
         total=groups.total(),
         open_statuses=open_statuses,
+        has_closed=has_closed,
         statuses=STATUSES,
         chart=timeline.chart(),
         listings={group: _listing(own, groups[group]) for group, own in listed.items()},

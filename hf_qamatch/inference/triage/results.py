@@ -26,8 +26,12 @@ WORKBOOK_CELL = 32_767  # characters
 _RANKS = {group: rank for rank, group in enumerate(get_args(Group))}
 
 
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in PAGES
+
+
 def check_output(path: Path, source: Path | None = None) -> None:
-    if path.suffix.lower() in PAGES:
+    if is_page(path):
         if path.exists() and not path.is_file():
             raise InputError(f"Cannot write {path}: it is not a file.")
     elif file_format(path) in FORMATS:
@@ -47,9 +51,11 @@ class Triage(Sequence[TriagedQuestion]):
         self.about = about
         self.counts: Counter[Status | None] = Counter()
         self._shelf: Shelf[TriagedQuestion] = Shelf()
+        self._closed = 0  # without an answer
         entries = []
         for question in questions:
             self.counts[question.status] += 1
+            self._closed += question.group == "closed"
             entries.append((*_urgency(question), self._shelf.put(question)))
         self._places = [entry[-1] for entry in sorted(entries)]
 
@@ -72,7 +78,8 @@ class Triage(Sequence[TriagedQuestion]):
         counts = [(self.counts[status], status) for status in get_args(Status)]
         counts.append((self.counts[None], "not judged"))
         parts = ", ".join(f"{count:,} {status}" for count, status in counts if count)
-        return f"{len(self):,} question{'' if len(self) == 1 else 's'}: {parts}"
+        closed = f" (closed without an answer: {self._closed:,})" if self._closed else ""
+        return f"{len(self):,} question{'' if len(self) == 1 else 's'}: {parts}{closed}"
 
     def to_html(self) -> str:
         """The report: a page that needs no other file."""
@@ -82,7 +89,7 @@ class Triage(Sequence[TriagedQuestion]):
         """Write the report, or a table in the format that the file's ending names."""
         path = Path(output)
         check_output(path)
-        if path.suffix.lower() in PAGES:
+        if is_page(path):
             with replacing(path) as partial:
                 partial.write_text(self.to_html(), "utf-8")
         else:

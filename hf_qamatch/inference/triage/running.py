@@ -6,6 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -88,7 +89,9 @@ def triage_tables(
     tables: Iterable[Table],  # the reader's
     name: str | None,
     progress: Callable[[int], object] = lambda rows: None,
+    for_report: bool = False,
 ) -> Triage:
+    """A report only counts the threads with an accepted reply, and need not read them."""
     matcher.check_ranking()
     source = reader.source
     about = About(
@@ -106,10 +109,11 @@ def triage_tables(
             about.has_marks = about.has_marks or any(mark is not None for mark in marks)
             yield table
 
+    decide_some = partial(decide, matcher, reads_accepted=not for_report)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", TruncationWarning)  # Every forum has long questions.
         threads = threads_of(noting_marks(), are_together=source.threads)
-        result = Triage(_decided(matcher, threads, progress), about)
+        result = Triage(_decided(decide_some, threads, progress), about)
     if not result:
         raise InputError(f"{name or 'The data'} has no questions.")
     if result.counts[None]:
@@ -122,7 +126,9 @@ def triage_tables(
 
 
 def _decided(
-    matcher: Matcher, threads: Iterable[Thread], progress: Callable[[int], object]
+    decide_some: Callable[[list[Thread]], list[TriagedQuestion]],
+    threads: Iterable[Thread],
+    progress: Callable[[int], object],
 ) -> Iterator[TriagedQuestion]:
     """Two pieces are under way at once, so that one is tokenized while the other is scored."""
     jobs: deque[Future[list[TriagedQuestion]]] = deque()
@@ -132,10 +138,13 @@ def _decided(
         progress(sum(question.replies or 1 for question in questions))
         return questions
 
-    with ThreadPoolExecutor(2) as pool:
+    pool = ThreadPoolExecutor(2)
+    try:
         for piece in in_pieces(threads):
-            jobs.append(pool.submit(decide, matcher, piece))
+            jobs.append(pool.submit(decide_some, piece))
             if len(jobs) > 2:
                 yield from oldest()
         while jobs:
             yield from oldest()
+    finally:
+        pool.shutdown(cancel_futures=True)
