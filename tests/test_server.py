@@ -81,6 +81,14 @@ def test_both_rerank_shapes(address, matcher, thread):
         assert_same([r.relevance_score for r in results], [r.score for r in expected[:2]])
 
 
+def test_explain_gives_each_reply_whole_in_weighted_runs(address, matcher):
+    for result in post(address, "/explain", query=QUESTION, texts=REPLIES).json():
+        reply, runs = REPLIES[result["index"]], result["runs"]
+        assert "".join(text for text, _ in runs) == reply
+        strongest = max(matcher.explain(QUESTION, reply).words, key=lambda word: word.weight)
+        assert [strongest.text, 1] in runs
+
+
 def test_predict_and_the_inference_client(address, matcher, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     pairs = [[QUESTION, reply] for reply in REPLIES]
