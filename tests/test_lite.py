@@ -24,8 +24,9 @@ from helpers import write_csv
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from hf_qamatch import Matcher, extras
+from hf_qamatch import Matcher, extras, triage
 from hf_qamatch.cli.commands import COMMANDS, parse
+from hf_qamatch.data.formats.blocks import BLOCK_ROWS
 
 ROOT = Path(__file__).parents[1]
 FULL, LITE = (
@@ -139,6 +140,16 @@ def test_it_scores_files(light):
     assert Path("scored.parquet").exists()
 
 
+def test_with_parquet_it_evaluates(light):
+    rows = zip(rows_of("pairs.csv"), ["Bad", "Good"], strict=True)
+    write_csv(Path("gold.csv"), [row | {"label": label} for row, label in rows])
+    done = qamatch(light("parquet"), "evaluate", "gold.csv", "--json")
+    assert json.loads(done.stdout)["accuracy"] == 1
+    qamatch(light(), "predict", "gold.csv", "--output", "scored.csv")
+    done = qamatch(light("parquet"), "compare", "gold.csv", "scored.csv", "scored.csv", "--json")
+    assert json.loads(done.stdout)["accuracy"]["difference"] == 0
+
+
 def test_it_triages(light):
     qamatch(light(), "triage", "pairs.csv", "--output", "questions.csv")
     assert [row["status"] for row in rows_of("questions.csv")] == ["answered"]
@@ -146,7 +157,54 @@ def test_it_triages(light):
     assert QUESTION in Path("report.html").read_text("utf-8")
 
 
-def test_it_imports_exports(light):
+def test_it_reads_scattered_threads_across_blocks(light):
+    rows = [
+        {"question_id": key, "question": QUESTION, "answer": reply}
+        for reply in ["lol", ANSWER]
+        for key in range(BLOCK_ROWS // 2 + 1)
+    ]
+    write_csv(Path("many.csv"), rows)
+    qamatch(light(), "predict", "many.csv", "--output", "scored.csv", "--threads")
+    assert len(rows_of("scored.csv")) == len(rows)
+    qamatch(light(), "triage", "many.csv", "--output", "questions.csv")
+    assert [row["best_reply"] for row in rows_of("questions.csv")] == [ANSWER] * (len(rows) // 2)
+
+
+def test_it_triages_an_export(light):
+    posts = [
+        f'<row Id="1" PostTypeId="1" Title="{QUESTION}" Body="" OwnerUserId="1" />',
+        f'<row Id="2" PostTypeId="2" ParentId="1" Body="{ANSWER}" OwnerUserId="2" />',
+    ]
+    Path("Posts.xml").write_text("\n".join(["<posts>", *posts, "</posts>"]), "utf-8")
+    qamatch(light(), "triage", "Posts.xml", "--output", "questions.csv")
+    assert [row["best_reply"] for row in rows_of("questions.csv")] == [ANSWER]
+
+
+SAMPLES = [
+    "discord/ferry",
+    "discourse/urho3d",
+    "github/gh-cli",
+    "mail/jailhouse/jailhouse-dev.mbox",
+    "slack/olake",
+    "stackexchange/alcohol-meta",
+    "zendesk/zenpy",
+]
+
+
+def test_it_triages_each_service_s_sample_as_the_full_package_does(corpora, light):
+    script = """
+import json, sys, hf_qamatch
+for path in sys.argv[1:]:
+    print(json.dumps([[each.status, each.best_reply] for each in hf_qamatch.triage(path)]))
+"""
+    paths = [corpora / "exports" / name for name in SAMPLES]
+    found = python(light(), "-c", script, *paths).stdout.splitlines()
+    for path, line in zip(paths, found, strict=True):
+        expected = [[each.status, each.best_reply] for each in triage(path)]
+        assert expected and json.loads(line) == expected
+
+
+def test_it_has_what_every_importer_needs(light):
     script = """
 import pkgutil, importlib, hf_qamatch.data.importers as importers
 for module in pkgutil.walk_packages(importers.__path__, importers.__name__ + "."):
@@ -211,6 +269,7 @@ NEEDING_MORE = [
     "Matcher.from_pretrained(backend='torch')",
     "matcher.save_pretrained('out')",
     "matcher.torch_model",
+    "from hf_qamatch import triage; triage('my-org/my-threads')",
     "matcher.explain('Why?', 'Because.').words",
 ]
 

@@ -10,6 +10,7 @@ from math import isnan
 from pathlib import Path
 from typing import IO
 
+from ...extras import require
 from ...files import replacing
 from ...models.errors import InputError
 from ..sources import BYTE_ORDER_MARK, file_format
@@ -33,6 +34,8 @@ def check_destination(path: Path) -> None:
     packed_twice = path.name.lower().endswith((".xlsx.gz", ".parquet.gz"))
     if file_format(path) not in FORMATS or packed_twice:
         raise InputError(f"Cannot write {path.name}: use one of {', '.join(FORMATS)}.")
+    if file_format(path) == ".parquet":
+        require("pyarrow")
     if path.is_dir():
         raise IsADirectoryError(f"Cannot write {path}: it is a folder.")
     if path.exists() and not path.is_file():

@@ -15,6 +15,7 @@ from ...data.loading import choose_split, object_source, open_splits
 from ...data.reader import Reader
 from ...data.schema import COLUMNS
 from ...data.table import Table
+from ...extras import advising
 from ...models.encoding import TruncationWarning
 from ...models.errors import InputError
 from ..matcher import Matcher
@@ -35,6 +36,7 @@ NO_ROLES = (
 logger = logging.getLogger(__name__)
 
 
+@advising()
 def triage(
     data: object,
     output: str | os.PathLike[str] | None = None,
