@@ -7,9 +7,12 @@ from pathlib import Path
 from threading import Lock
 from weakref import WeakKeyDictionary
 
-import torch
-from transformers import PreTrainedTokenizerFast
-from transformers.utils.logging import set_tqdm_hook
+from ..extras import advising
+
+with advising():
+    import torch
+    from transformers import PreTrainedTokenizerFast
+    from transformers.utils.logging import set_tqdm_hook
 
 from ..architectures import ARCHITECTURES
 from ..models.errors import InputError

@@ -10,7 +10,6 @@ from typer import Option
 
 from ..data.formats.reading import TableFile
 from ..evaluation.tables import confusion_rows
-from ..extras import require
 from ..models.errors import InputError
 from .inputs import columns_of, splits_of, tell_thread_order
 from .options import (
@@ -92,7 +91,6 @@ def train(
     push_anyway: PushAnyway = False,
     json: Json = False,
 ) -> None:
-    require("torch")
     from ..training.recipe import Recipe, load_recipe, recipe_names
 
     if revision and not base:
