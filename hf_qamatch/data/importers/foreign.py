@@ -22,10 +22,10 @@ BY_HEAD = {
     ),
     rb"<tickets[ >]": "is Zendesk's XML export. Export the tickets as JSON.",
     rb"^\s*+<(!doctype html|html)": "is a web page. Export or save the posts as JSON.",
-    rb'"topic_list"\s*:|^\s*+\{\s*+"users"\s*+:\s*+\[[^]]*?"avatar_template"': (
+    rb'^\s*+\{\s*+"(topic_list"|users": ?\[[^]]*?("avatar_template"|\],\s*+"topic_list"))': (
         "only lists a Discourse forum's topics. Save each one's /t/ID.json?print=true."
     ),
-    rb'^\s*+\{\s*+"(errors?|message|ok)"\s*+:\s*+(\[|"|false)(?!.*"(question|answer))': (
+    rb'^\s*+\{\s*+"(errors": ?\[\s*+["{]|ok": ?false,\s*+"error"|message"[^{]*"documentation_url")': (
         "holds a service's error message in place of posts. Download it again."
     ),
 }

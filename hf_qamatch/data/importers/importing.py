@@ -123,7 +123,7 @@ def _rows(thread: Thread, by_marks: bool) -> Iterator[Row]:
         parent = _text(next(filter(kept.__contains__, reply.replies_to), None))
         accepted = reply.id == question.accepted_reply or reply.accepted
         if accepted is None:
-            accepted = None if question.accepted is None else False
+            accepted = False if is_solved or question.accepted is not None else None
         said = _text(reply.id), _text(reply.text), _text(reply.author), _time(reply.time)
         label = str(bool(accepted)).lower() if by_marks and is_solved else reply.label
         yield *shared, *said, parent, accepted, label
