@@ -1,9 +1,12 @@
 """Lining a file of predictions up with its table."""
 
+import json
+
 import numpy as np
 import pytest
 from helpers import write_cells
 
+from hf_qamatch.cli.main import main
 from hf_qamatch.data import Table
 from hf_qamatch.data.predictions import appended, prediction_columns
 from hf_qamatch.evaluation.comparing import comparable
@@ -63,3 +66,29 @@ def test_our_columns_are_read_and_not_the_user_s(tmp_path, positive):
     write_cells(appended(cells, added), tmp_path / "out.csv")
     result = metrics(tmp_path / "out.csv", positive)
     assert (result["accuracy"], result["map"]) == (1, 1)
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx", ".jsonl", ".parquet"])
+def test_predictions_for_lists_of_replies(tmp_path, capsys, ending):
+    replies = [{"text": "It is in the mall.", "label": "Good"}, {"text": "lol", "label": "Bad"}]
+    cells = {"question": [f"Where is bank {n}?" for n in range(3)]}
+    data, output = tmp_path / "data.jsonl", tmp_path / f"out{ending}"
+    write_cells(cells | {"replies": [replies[:n] for n in range(3)]}, data)
+    assert main(["predict", str(data), "--output", str(output)]) == 0
+    assert main(["evaluate", str(data), "--json"]) == 0
+    expected = json.loads(capsys.readouterr().out)
+    assert main(["evaluate", str(data), "--json", "--predictions", str(output)]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["pairs"] == 3
+    assert found["confusion_matrix"] == expected["confusion_matrix"]
+    assert found["calibration_error"] == pytest.approx(expected["calibration_error"], abs=1e-5)
+
+
+def test_a_model_remembers_the_labels_that_it_merged(tmp_path, capsys, build):
+    model, data = tmp_path / "model", tmp_path / "data.csv"
+    build("bgmn").save_pretrained(model)
+    recipe = Recipe(positive_label=["Good", "great"]).model_dump()
+    (model / "training.json").write_text(json.dumps({"recipe": recipe}))
+    write_cells(CELLS | {"label": ["Good", "Bad", "Great", "Great"]}, data)
+    assert main(["evaluate", str(data), "--model", str(model), "--any-language", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["per_class"]["Good"]["support"] == 3

@@ -17,6 +17,7 @@ from ..vocabulary.identification import languages_of_words
 BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-general"
 FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
 GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}
+TRAINING = "training.json"
 LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 
@@ -63,6 +64,15 @@ def read_config(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "config.json").read_bytes())
 
 
+def merged_positives(folder: Path) -> list[str]:
+    """The labels that training merged into the positive one, if it was given several."""
+    if not (folder / TRAINING).is_file():
+        return []
+    with blaming(folder):
+        named = json.loads((folder / TRAINING).read_bytes()).get("recipe", {}).get("positive_label")
+    return named if isinstance(named, list) else []
+
+
 def read_languages(folder: Path) -> list[str]:
     return languages_in(read_config(folder))
 
@@ -89,7 +99,7 @@ def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub.errors import HFValidationError
 
     try:
-        wanted = [*FILES, *GRAPH_FILES.values()]
+        wanted = [*FILES, *GRAPH_FILES.values(), TRAINING]
         return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except (OSError, HFValidationError, TransportError) as error:
         advice = _advice(name, revision, error)

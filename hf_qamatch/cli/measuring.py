@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..backends.checkpoint import locate, merged_positives
 from ..data.marks import lacks_labels, marks_as_labels
 from ..data.table import Table
 from ..evaluation.accepted import MARK_NAMES, MarksReport, compare_by_marks, marks_report
@@ -15,7 +16,7 @@ from ..evaluation.runs import Run, System, read_predictions
 from ..evaluation.significance import paired_bootstrap
 from ..evaluation.tables import METRIC_NAMES, confusion_rows
 from ..inference.tables import score_tables
-from ..labels import Asked
+from ..labels import Asked, distinct_labels, spelled
 from ..models.errors import InputError
 from .inputs import columns_of, table_of, tell_thread_order
 from .loading import matcher_of
@@ -59,6 +60,7 @@ def evaluate(
         run = read_predictions(predictions_file, table)
     else:
         table = table.labelled() if by_marks else table
+        positive_labels = positive_labels or _as_in_training(model, table)
         run = _run_of_model(model, table, threads, positive_labels)
     table, (predictions,) = comparable(table, [run], positive_labels)
     if by_marks:
@@ -74,6 +76,13 @@ def _marked(table: Table) -> Table:
         "too, which leaves accuracy unknown."
     )
     return table
+
+
+def _as_in_training(model: ModelOptions, table: Table) -> list[str] | None:
+    """The table's labels that the model learned as one, if it has any but the first of them."""
+    labels = distinct_labels(table.labelled().labels)
+    found = [spelled(name, labels) for name in merged_positives(locate(model.name, model.revision))]
+    return list(filter(None, found)) if any(found[1:]) else None
 
 
 def _run_of_model(model: ModelOptions, table: Table, threads: bool, asked: Asked) -> Run:

@@ -1,5 +1,6 @@
 """A system's output for a table: from a model, or from a file that is lined up with the table."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +64,7 @@ def read_predictions(path: Path, table: Table) -> Run:
     score = latest_column(block.cells, "score")
     if score is not None and not any(name.startswith("probability_") for name in ours):
         ours["score"] = score
-    identities, results = _by_pair(block, ours, table)
+    identities, results = _by_pair(_with_lists(block, ours["predicted_label"]), ours, table)
     rows = _line_up(identities, len(results["predicted_label"]), table, path.name)
     results = {name: [values[row] for row in rows] for name, values in results.items()}
 
@@ -116,6 +117,22 @@ def _read_block(path: Path, table: Table) -> Block:
     cells: Cells = {name: [fields[i] for fields in lines] for i, name in enumerate(names)}
     cells["predicted_label"] = [SemEval.ALIASES.get(f[-1].strip(), f[-1]) for f in lines]
     return Block(cells)
+
+
+def _with_lists(block: Block, labels: str) -> Block:
+    """A CSV or a workbook holds a list of replies, and each list of results, as JSON text."""
+
+    def as_lists(values: list[Cell]) -> list[Cell]:
+        if not all(isinstance(v, str) and v.startswith("[") for v in values if not is_empty(v)):
+            return values
+        try:
+            return [None if is_empty(value) else json.loads(str(value)) for value in values]
+        except (ValueError, RecursionError):
+            return values
+
+    if not any(isinstance(value, list) for value in as_lists(block.cells[labels])):
+        return block
+    return replace(block, cells={name: as_lists(values) for name, values in block.cells.items()})
 
 
 def _by_pair(block: Block, ours: dict[str, str], table: Table) -> tuple[Identities, Cells]:

@@ -25,7 +25,7 @@ BY_HEAD = {
     rb'^\s*+\{\s*+"(topic_list"|users": ?\[[^]]*?("avatar_template"|\],\s*+"topic_list"))': (
         "only lists a Discourse forum's topics. Save each one's /t/ID.json?print=true."
     ),
-    rb'^\s*+\{\s*+"(errors": ?\[\s*+["{]|ok": ?false,\s*+"error"|message"[^{]*"documentation_url")': (
+    rb'^\s*+\{\s*+"(errors": ?\[\s*+["{]|ok": ?false,\s*+"error"|message".*"documentation_url")': (
         "holds a service's error message in place of posts. Download it again."
     ),
 }

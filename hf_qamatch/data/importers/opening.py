@@ -19,7 +19,7 @@ from .posts import Post
 
 JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")  # in UTF-8 or UTF-16
 # Folders that are not the export. An attachment can look like one, and be from a private message.
-ASIDE = re.compile(r"\.git|__MACOSX|__uploads|attachments|.*\.json_Files")
+ASIDE = re.compile(r"\.git|__MACOSX|__uploads|attachments|.*_Files")
 # What an export is expected to have besides its posts.
 COMPANIONS = re.compile(
     r"(channels|groups|(org_)?users|dms|mpims|canvases|lists|integration_logs)\.json"
