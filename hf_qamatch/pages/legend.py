@@ -41,7 +41,7 @@ class Legend:
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        return cls.named(settings.labels, settings.positive_label, settings.roles)
+        return cls.named(settings.labels, settings.positive_label, [*settings.roles])
 
     @classmethod
     def named(cls, labels: Sequence[str], positive: str | None, roles: Sequence[str] = ()) -> Self:

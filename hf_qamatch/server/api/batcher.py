@@ -93,7 +93,7 @@ class Batcher:
                 await self._answer(self._next_batch())
                 await self._gather()
         finally:
-            self.lanes.discard(asyncio.current_task())  # type: ignore[arg-type]
+            self.lanes.discard(asyncio.current_task())
 
     def _next_batch(self) -> list[Waiting]:
         """A lane's share of all that is under way, so that the lanes stay equally busy."""
