@@ -1,7 +1,7 @@
 """Time the bundled model on many cores and on a GPU, beside cross-encoders in fp16.
 
     python -m benchmarks.gpu
-    python -m benchmarks.gpu --device cpu --pairs 60 --rounds 1 --threads 1 --output trial.json
+    python -m benchmarks.gpu --device cpu --pairs 20 --rounds 1 --threads 1 --output trial.json
 
 The second only shows that it works. Every timed call returns its results to the host, so the
 device has finished when the clock stops.
@@ -35,7 +35,7 @@ from hf_qamatch.models.integrity import WEIGHTS_FILE
 from hf_qamatch.training import load_recipe, train
 from hf_qamatch.training.hardware import choose_device
 
-from .gpu_peers import BATCH_TOKENS, PIECES, GpuPeer
+from .gpu_peers import PIECES, GpuPeer
 from .peers import MINILM, TINYBERT
 from .speed import Measure, medians
 from .workloads import BULK, THREAD, Calls, Pairs, System, thinned, workloads
@@ -79,7 +79,7 @@ def by_threads(pairs: Pairs, counts: Sequence[int], rounds: int) -> Figures:
 def from_raw_text(ours: Matcher, peers: dict[str, GpuPeer], pairs: Pairs, rounds: int) -> Figures:
     ways: dict[str, list[Call]] = {"Ours": [partial(ours.predict, pairs)]}
     for name, peer in peers.items():
-        ways[name] = [partial(peer.predict, pairs, *each) for each in product(BATCH_TOKENS, PIECES)]
+        ways[name] = [partial(peer.predict, pairs, *each) for each in product(peer.sizes, PIECES)]
     measures = {name: rate_of_best(calls, len(pairs)) for name, calls in ways.items()}
     return medians("From raw text, pairs a second", measures, rounds)
 
@@ -89,7 +89,7 @@ def model_alone(ours: Matcher, peers: dict[str, GpuPeer], pairs: Pairs, rounds: 
     batch = encode_pairs(pairs, ours.backend_tokenizer, ours.settings)
     ways: dict[str, list[Call]] = {"Ours": [partial(ours.torch_model.infer, batch)]}
     for name, peer in peers.items():
-        ways[name] = [partial(peer.logits, peer.batches(pairs, size)) for size in BATCH_TOKENS]
+        ways[name] = [partial(peer.logits, peer.batches(pairs, size)) for size in peer.sizes]
     measures = {name: rate_of_best(calls, len(pairs)) for name, calls in ways.items()}
     return medians("Model alone, pairs a second", measures, rounds)
 

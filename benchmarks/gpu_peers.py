@@ -16,7 +16,7 @@ from hf_qamatch.models.batching import Ints, blocks
 from .peers import MAX_TOKENS
 from .workloads import Pairs
 
-BATCH_TOKENS = (8192, 32_768, 131_072, 524_288)  # the settings that are tried
+BATCH_TOKENS = (8192, 32_768, 131_072, 524_288)  # the settings that are tried on a GPU
 PIECES = (2048, 8192)  # pairs tokenized at once
 
 
@@ -34,9 +34,10 @@ class GpuPeer:
         dtype = torch.float32 if device.type == "cpu" else torch.float16
         self.model = AutoModelForSequenceClassification.from_pretrained(name, dtype=dtype)
         self.model.to(device)
+        self.sizes = (1024,) if device.type == "cpu" else BATCH_TOKENS
         self.pool = ThreadPoolExecutor(1)  # The tokenizer itself uses every core.
 
-    def batches(self, pairs: Pairs, tokens: int = BATCH_TOKENS[0]) -> Batches:
+    def batches(self, pairs: Pairs, tokens: int) -> Batches:
         texts = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(pairs)]
         lengths = np.array([len(ids) for ids in texts])
         order, inputs = np.argsort(lengths), []
