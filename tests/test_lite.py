@@ -20,7 +20,8 @@ import httpx2
 import pytest
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
-from helpers import write_csv
+from helpers import read_csv, write_csv
+from labelling import give, labelling, shown
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -240,6 +241,14 @@ def test_it_serves_and_passes_the_images_health_check(light):
             server.terminate()
 
 
+def test_it_labels_and_says_what_retraining_needs(light):
+    with labelling("pairs.csv", environment=light("serve")) as (_, client):
+        assert client.get("/").status_code == 200
+        give(client, shown(client), ["Bad", "Good"])
+        assert client.post("/retrain").json()["error"].endswith(CHANGE)
+    assert [row["label"] for row in read_csv(Path("pairs.labels.csv"))] == ["Bad", "Good"]
+
+
 def test_every_command_has_its_help(light):
     script = "import sys; from hf_qamatch.cli.main import main\n"
     script += "sys.exit(max(main([name, '--help']) for name in sys.argv[1:]))"
@@ -253,6 +262,7 @@ def test_every_command_has_its_help(light):
         ("export --output out", CHANGE),
         ("rank why because --backend torch", CHANGE),
         ("serve --port 0", 'pip install "./lite[serve]"'),
+        ("label pairs.csv", 'pip install "./lite[serve]"'),
         ("predict pairs.csv --output out.parquet", 'pip install "./lite[parquet]"'),
     ],
 )

@@ -15,6 +15,7 @@ COMMANDS = {
     "rank": ("ranking", "Order a question's replies, best first."),
     "explain": ("explaining", "Show the sentence that answers, and the words that weigh most."),
     "predict": ("predicting", "Add labels and scores to a table of pairs."),
+    "label": ("labelling", "Correct the model's guesses in a local page, and retrain it."),
     "evaluate": ("measuring", "Measure a model or a file of predictions."),
     "compare": ("measuring", "Test whether two files of predictions really differ."),
     "train": ("building", "Train a model and write a checkpoint."),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..models.errors import InputError
+from . import saved_labels
 from .columns import Columns
 from .corpora import recognise_corpus
 from .formats.bad_rows import BadRows
@@ -153,6 +154,8 @@ def _pairs_or_posts(source: Source) -> Source:
     first = next(blocks)
     begun: list[Iterable[Block]] = [chain(iter([first]), blocks)]
     resumed = replace(source, blocks=lambda: begun.pop() if begun else source.blocks())
+    if saved_labels.MARK in first.cells:
+        return saved_labels.restored(resumed)
     if not source.columns.hold_posts(first.cells):
         return resumed
     from .importers.post_table import import_table

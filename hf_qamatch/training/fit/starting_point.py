@@ -44,8 +44,12 @@ def settled(recipe: Recipe, languages: Sequence[str]) -> Recipe:
     if recipe.arch == "majority":  # Weights and offsets would undo all that it learns.
         recipe = recipe.changed({"class_weights": "none", "class_offsets": False})
     if "thread_size" in model_settings(recipe.arch):
-        size = recipe.model.get("thread_size") or THREAD_SIZE
-        recipe = recipe.changed({"model.thread_size": size if recipe.threads else 0})
+        size = recipe.model.get("thread_size") or 0
+        if recipe.threads:
+            size = size or THREAD_SIZE
+        elif recipe.base in (None, "auto"):  # Pairs cannot teach a context, but can keep a base's.
+            size = 0
+        recipe = recipe.changed({"model.thread_size": size})
     elif recipe.threads:
         raise InputError(f"Only bgmn and omm can train on threads, not {recipe.arch}.")
     if recipe.base is not None and recipe.base != "auto":

@@ -165,6 +165,6 @@ def _arguments(recipe: Recipe, examples: Examples, materials: Materials) -> Trai
         disable_tqdm=False,
         remove_unused_columns=False,
         dataloader_pin_memory=False,
-        ddp_find_unused_parameters=recipe.threads,  # A batch may have no thread.
+        ddp_find_unused_parameters=bool(recipe.model.get("thread_size")),  # in a batch of pairs
         ddp_broadcast_buffers=False,
     )

@@ -29,7 +29,7 @@ class Labelling:
             )
         ids = table.label_ids(found)
         is_lone = np.bincount(ids)[ids] == 1
-        if len(ids) >= FEW_ROWS and is_lone.any():
+        if len(ids) >= FEW_ROWS and is_lone.any() and not table.classes:
             row = int(is_lone.argmax())
             raise InputError(
                 f"Row {table.place(row)} has the label {table.labels[row]!r}, which no other row "

@@ -1,0 +1,125 @@
+"""label."""
+
+import os
+import secrets
+import sys
+import warnings
+import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from threading import Thread
+from typing import Annotated
+
+from tqdm import tqdm
+from typer import Option
+
+from ..data.reader import Reader
+from ..data.table import Table
+from ..data.threads import thread_ids
+from ..models.encoding import TruncationWarning
+from ..models.errors import InputError
+from ..server.labelling.retraining import Retraining
+from ..server.labelling.session import Session
+from ..server.labelling.store import LabelFile
+from ..server.labelling.threads import COLUMNS, sample_threads
+from ..server.labelling.trial import Trial
+from ..server.limits import REQUEST_SECONDS
+from .inputs import columns_of, source_of, tell_thread_order
+from .loading import matcher_of
+from .options import DataOptions, ModelOptions, OrderColumn, Threads
+
+LOOPBACK = "127.0.0.1"
+
+
+def label(
+    *,
+    data: DataOptions,
+    split: Annotated[str, Option(metavar="NAME", help="Of data that has several.")] = "train",
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The .csv of labels. Default: NAME.labels.csv beside DATA."),
+    ] = None,
+    threads: Threads = False,
+    order_column: OrderColumn = None,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    model: ModelOptions,
+) -> None:
+    from ..server.labelling.app import create_app
+    from ..server.listening import listen, server_of
+
+    path = labels_path(Path(data.source), output)
+    matcher = matcher_of(model)
+    matcher.check_ranking()
+    source = source_of(data, columns_of(data, order=order_column), split)
+    if not source.threads:
+        tell_thread_order(threads, order_column)
+    warnings.filterwarnings("ignore", category=TruncationWarning)
+    as_threads = threads or source.threads
+    file = LabelFile(path, matcher.labels, as_threads)
+    file.remove_leftovers()
+    with listen(LOOPBACK, port) as listener, ExitStack() as cleanup:
+        reader = Reader(source, (*COLUMNS, "time") if order_column else COLUMNS)
+        sample = sample_threads(_tables(reader, threads), file.read())
+        reader.tell_columns()
+        if not sample:
+            raise InputError(f"{data.source} has no replies, so there is nothing to label.")
+        trial = Trial(path, model.name, model.revision, model.device, model.any_language)
+        retraining = Retraining(trial, _as_typed(data, split, threads, order_column))
+        cleanup.callback(retraining.stop)
+        key = secrets.token_urlsafe(24)
+        app = create_app(Session(sample, file, matcher, as_threads), retraining, key)
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/#{key}"
+        print(f"Labels are saved in {path}. Ctrl-C stops. Open this address:", file=sys.stderr)
+        print(address, flush=True)
+        if not no_browser and _has_a_screen():
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server_of(app, REQUEST_SECONDS).run([listener])
+
+
+def labels_path(source: Path, output: Path | None) -> Path:
+    """By default it is beside the source; or here, if nothing can be written there."""
+    source = source.resolve()
+    if output is None:
+        is_local = source.exists() and os.access(source.parent, os.W_OK)
+        name = Path(source.name.removesuffix(".gz")).stem if source.is_file() else source.name
+        output = (source.parent if is_local else Path.cwd()) / f"{name}.labels.csv"
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"Labels are saved as CSV, so {output.name} must end in .csv.")
+    if output.resolve().is_relative_to(source):
+        raise InputError(f"{output} is part of the input. Choose another --output.")
+    return output.absolute()
+
+
+def _tables(reader: Reader, need_ids: bool) -> Iterator[Table]:
+    with tqdm(desc="Choosing threads", unit=" rows", delay=1, leave=False) as bar:
+        for table in reader.tables():
+            if need_ids:
+                thread_ids(table)
+            yield table
+            bar.total = round((bar.n + len(table)) / reader.source.share_read(bar.n + len(table)))
+            bar.update(len(table))
+
+
+def _as_typed(data: DataOptions, split: str, threads: bool, order: str | None) -> list[str]:
+    """The arguments with which another command reads the same data."""
+    values = [
+        *(("--question-column", name) for name in data.question_columns or []),
+        ("--answer-column", data.answer_column),
+        ("--order-column", order),
+        ("--corpus", data.corpus),
+        ("--encoding", data.encoding),
+        ("--sheet", data.sheet),
+        ("--site", data.site),
+        ("--split", None if split == "train" else split),
+    ]
+    switches = {"--threads": threads, "--skip-bad-rows": data.skip_bad_rows}
+    words = [word for flag, value in values if value is not None for word in (flag, value)]
+    return [data.source, *words, *(flag for flag, is_on in switches.items() if is_on)]
+
+
+def _has_a_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    displays = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return sys.stdout.isatty() and bool(displays or sys.platform in ("darwin", "win32"))

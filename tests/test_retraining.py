@@ -1,0 +1,132 @@
+"""Retraining on saved labels, and what is said about it."""
+
+import shlex
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from helpers import LABELS, table_of_rows, write_csv
+from labelling import forum_posts, forum_rows, give, labelling, shown, threads_of
+
+from hf_qamatch import Matcher
+from hf_qamatch.cli.main import main
+from hf_qamatch.models.errors import InputError
+from hf_qamatch.server.labelling import trial
+from hf_qamatch.server.labelling.retraining import Retraining
+from hf_qamatch.server.labelling.store import Change, LabelFile
+from hf_qamatch.server.labelling.trial import Trial, held_out, run_trial, verdict_of
+
+ODD = ["Good", "Bad", "Bad"]  # On this forum, "lol" is the answer. The bundled model must learn it.
+
+
+def saved(path, rows, labels, as_threads=True):
+    file = LabelFile(path, LABELS, as_threads)
+    for thread in threads_of(rows):
+        pairs = zip(thread.reply_keys, labels, strict=False)
+        file.change(thread, [Change(key, label, None) for key, label in pairs])
+    return Trial(path, None, None, None)
+
+
+def ended(ask):
+    while (status := ask())["state"] == "running":
+        time.sleep(0.2)
+    return status
+
+
+def test_from_the_page_to_a_better_model_that_triages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with labelling(write_csv(tmp_path / "my forum.csv", forum_posts(49))) as (_, client):
+        assert "at least 50 labels, and you have 0" in client.post("/retrain").json()["error"]
+        while thread := shown(client):
+            give(client, thread, ODD)
+        assert [client.post("/retrain").json()["state"] for _ in range(2)] == ["running"] * 2
+        status = ended(lambda: client.post("/retraining").json())
+    assert [folder.name for folder in tmp_path.glob("*.model-*")] == ["my forum.model-1"]
+    outcome = status["outcome"]
+    assert outcome["verdict"] == "better" and not outcome["kept_base"]
+    assert outcome["trained_labels"] + outcome["held_out_labels"] == 147
+    assert outcome["held_out_labels"] == 3 * outcome["held_out_threads"] > 0
+    before, after, gain = outcome["figures"]["accuracy"].values()
+    assert 0 < gain["low"] <= gain["value"] == pytest.approx(after["value"] - before["value"])
+
+    old, new = (Matcher.from_pretrained(name).settings for name in (None, status["model"]))
+    assert (new.roles, new.labels, new.thread_size) == (old.roles, old.labels, old.thread_size)
+    assert main(shlex.split(status["command"])[1:]) == 0
+    assert (tmp_path / "report.html").exists()
+
+
+def test_labels_of_pairs_keep_the_thread_context_and_foreign_ones_are_left_out(tmp_path):
+    rows = forum_rows(30)
+    rows += [row | {"question_id": "x", "question": "Где мне купить диван?"} for row in rows[:3]]
+    outcome = run_trial(saved(tmp_path / "l.csv", rows, ODD, as_threads=False), tmp_path / "new")
+    assert (outcome.unread_labels, outcome.kept_base, outcome.from_scratch) == (3, False, False)
+    old, new = (Matcher.from_pretrained(name) for name in (None, tmp_path / "new"))
+    assert (new.settings.roles, new.settings.languages) == (old.settings.roles, ("en",))
+    assert torch.equal(*(each.torch_model.context.dense.weight for each in (old, new)))
+
+
+def test_no_held_out_thread_is_trained_on(tmp_path, monkeypatch):
+    taught = []
+
+    def train(table, labels, recipe, folder, device):
+        taught.append(table)
+        Matcher.from_pretrained().save_pretrained(folder)
+        return True
+
+    monkeypatch.setattr(trial, "_train", train)
+    outcome = run_trial(saved(tmp_path / "l.csv", forum_rows(40), ODD), tmp_path / "new")
+    assert outcome.verdict == "unchanged"
+    assert outcome.held_out_labels == 120 - len(taught[0])
+    assert not held_out(taught[0]).any()
+
+
+def test_a_question_stays_held_out_as_labels_are_added():
+    few, many = (held_out(table_of_rows(forum_rows(count))) for count in (20, 49))
+    assert np.array_equal(few, many[:60]) and 0.15 < many.mean() < 0.45
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "message"),
+    [
+        (forum_rows(10), ODD, "at least 50 labels, and you have 30"),
+        (forum_rows(40), ["Bad"] * 3, "more replies that are Good"),
+        (forum_rows(40), ["Good"] * 3, "more replies that are not Good"),
+        (forum_rows(2) * 10, ODD * 10, "too few threads"),
+    ],
+)
+def test_labels_that_can_show_nothing_are_refused(tmp_path, rows, labels, message):
+    with pytest.raises(InputError, match=message):
+        run_trial(saved(tmp_path / "l.csv", rows, labels), tmp_path / "new")
+
+
+@pytest.mark.parametrize(
+    ("auc", "accuracy", "verdict"),
+    [
+        ((0.01, 0.05), (-0.02, 0.04), "better"),
+        ((-0.05, -0.01), (-0.02, 0.04), "worse"),
+        ((0.01, 0.05), (-0.06, -0.01), "mixed"),
+        ((-0.01, 0.09), (0, 0.04), "unclear"),
+        ((0, 0), (0, 0), "unchanged"),
+    ],
+)
+def test_only_an_interval_without_zero_decides(auc, accuracy, verdict):
+    gains = {
+        name: {"low": low, "high": high, "difference": (low + high) / 2}
+        for name, (low, high) in {"auc": auc, "accuracy": accuracy}.items()
+    }
+    assert verdict_of(gains) == verdict
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_retraining_that_fails_or_is_stopped_leaves_no_model(tmp_path, is_stopped):
+    planned = saved(tmp_path / "l.csv", forum_rows(20), ODD)
+    retraining = Retraining(replace(planned, base=None if is_stopped else str(tmp_path)), [])
+    retraining.start(60)
+    if is_stopped:
+        retraining.stop()
+    status = ended(lambda: vars(retraining.status()))
+    assert status["state"] == "failed"
+    assert ("stopped before it was done" in status["problem"]) == is_stopped
+    assert not list(tmp_path.glob("*.model-*"))
