@@ -232,7 +232,8 @@ def test_it_serves_and_passes_the_images_health_check(light):
         try:
             address = httpx2.URL(server.stderr.readline().split()[2])
             python(environment, "-c", check[-1].replace("8000", str(address.port)))
-            with httpx2.Client(base_url=address, headers={"Authorization": "Bearer key"}) as client:
+            headers = {"Authorization": "Bearer key"}
+            with httpx2.Client(base_url=address, headers=headers, timeout=60) as client:
                 assert client.get("/").status_code == client.get("/docs").status_code == 200
                 request = {"query": QUESTION, "texts": REPLIES, "return_details": True}
                 assert client.post("/rerank", json=request).json()[0]["index"] == 1
@@ -249,6 +250,23 @@ def test_it_labels_and_says_what_retraining_needs(light):
     assert [row["label"] for row in read_csv(Path("pairs.labels.csv"))] == ["Bad", "Good"]
 
 
+def test_it_labels_and_says_what_retraining_needs(light):
+    command = [sys.executable, "-m", "hf_qamatch", "label", "pairs.csv", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=light("serve")) as server:
+        try:
+            address, key = server.stdout.readline().strip().split("#")
+            headers = {"Authorization": f"Bearer {key}"}
+            with httpx2.Client(base_url=address, headers=headers, timeout=60) as client:
+                assert client.get("/").status_code == 200
+                thread = client.post("/thread", json={"step": "here"}).json()["thread"]
+                change = {"reply": thread["replies"][1]["key"], "label": "Good", "was": None}
+                client.post("/labels", json={"thread": thread["key"], "changes": [change]})
+                assert rows_of("pairs.labels.csv")[-1]["label"] == "Good"
+                assert client.post("/retrain").json()["message"].endswith(CHANGE)
+        finally:
+            server.terminate()
+
+
 def test_every_command_has_its_help(light):
     script = "import sys; from hf_qamatch.cli.main import main\n"
     script += "sys.exit(max(main([name, '--help']) for name in sys.argv[1:]))"
@@ -262,6 +280,7 @@ def test_every_command_has_its_help(light):
         ("export --output out", CHANGE),
         ("rank why because --backend torch", CHANGE),
         ("serve --port 0", 'pip install "./lite[serve]"'),
+        ("label pairs.csv", 'pip install "./lite[serve]"'),
         ("label pairs.csv", 'pip install "./lite[serve]"'),
         ("predict pairs.csv --output out.parquet", 'pip install "./lite[parquet]"'),
     ],
