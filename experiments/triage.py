@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_fscore_support
 
 from hf_qamatch import Matcher, TruncationWarning
 from hf_qamatch.evaluation.auc import roc_auc
@@ -40,6 +41,7 @@ DRAWS = 1_000
 class Site:
     readings: list[Reading]
     has_good: list[bool]
+    roles: list[list[str | None]]  # as labelled
 
 
 def read(matcher: Matcher, threads: list[community.Thread], with_authors: bool = True) -> Site:
@@ -53,7 +55,7 @@ def read(matcher: Matcher, threads: list[community.Thread], with_authors: bool =
         for t in threads
     ]
     has_good = [any(reply.label == "Good" for reply in thread.replies) for thread in threads]
-    return Site(readings_of(matcher, own), has_good)
+    return Site(readings_of(matcher, own), has_good, [[r.role for r in t.replies] for t in threads])
 
 
 def solved_threads(path: Path) -> list[community.Thread]:
@@ -116,6 +118,19 @@ def figures(sites: dict[str, Site], scales: dict[str, Scale]) -> dict[str, objec
     }
 
 
+def cue_figures(sites: list[Site]) -> dict[str, dict[str, float]]:
+    """Each rule on the model's roles, against the same rule on the labelled ones."""
+    told = [each for site in sites for each in site.readings]
+    roles = [each for site in sites for each in site.roles]
+    true = [replace(each, roles=own) for each, own in zip(told, roles, strict=True)]
+    results = {}
+    for cue in ("needs_details", "same_problem"):
+        wanted, found = ([bool(getattr(each, cue)) for each in own] for own in (true, told))
+        precision, recall, _, _ = precision_recall_fscore_support(wanted, found, average="binary")
+        results[cue] = {"threads": sum(wanted), "precision": precision, "recall": recall}
+    return results
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("split", nargs="?", choices=["dev", "test"], default="dev")
@@ -142,6 +157,7 @@ def main() -> None:
         "solved": {"threads": len(solved), "listed_open": share_open(scale, solved)},
         "six sites": figures(sites, scales),
         "six sites without authors": figures(anonymous, scales),
+        "cues": cue_figures([*sites.values()]),
     }
     text = json.dumps(results, indent=1)
     (RESULTS / f"triage-{split}.json").write_text(text + "\n", "utf-8")

@@ -12,6 +12,7 @@ from .questions import Status, TriagedQuestion
 from .readings import Reading, readings_of, tells_roles
 
 TITLE, EXCERPT, SENTENCE = 160, 240, 400  # their most characters
+LONGEST_TITLE = 1_000  # of one that the source gives
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 LAST_TIME = 1e10  # seconds, in the year 2286. Anything later is no date.
 
@@ -106,7 +107,7 @@ def _question(decision: _Decision, has_roles: bool) -> TriagedQuestion:
 def _title_and_excerpt(thread: Thread, with_excerpt: bool) -> tuple[str, str]:
     if thread.title:
         body = thread.question.removeprefix(thread.title) if with_excerpt else ""
-        return thread.title, body and plain_text(body, EXCERPT)
+        return shortened(thread.title, LONGEST_TITLE), body and plain_text(body, EXCERPT)
     start = plain_text(thread.question, TITLE + EXCERPT)
     title = shortened(start, TITLE)
     return title, start[len(title) - 1 :].strip() if with_excerpt and title != start else ""

@@ -22,7 +22,7 @@ from .shelf import Shelf
 COLUMNS = [column.name for column in fields(TriagedQuestion)]
 PAGES = (".html", ".htm")
 WRITTEN_ROWS = 2_048  # at a time
-WORKBOOK_CELL = 32_767  # characters
+WORKBOOK_CELL = 16_000  # characters. A cell holds 32,767, and counts an emoji as two.
 _RANKS = {group: rank for rank, group in enumerate(get_args(Group))}
 
 
@@ -102,7 +102,9 @@ class Triage(Sequence[TriagedQuestion]):
             cells: Cells = {name: [getattr(each, name) for each in block] for name in COLUMNS}
             if is_workbook:  # It has no time zones, and no room for a very long reply.
                 cells["asked"] = [q.asked and q.asked.replace(tzinfo=None) for q in block]
-                cells["best_reply"] = [shortened(q.best_reply or "", WORKBOOK_CELL) for q in block]
+                cells["best_reply"] = [
+                    q.best_reply and shortened(q.best_reply, WORKBOOK_CELL) for q in block
+                ]
             yield cells
 
 
