@@ -129,7 +129,7 @@ def write_export(
 def triaged(path: Path, ending: str) -> dict[str, float]:
     """The peak is an upper bound: the command's own, plus the most that its workers took."""
     report = path.with_name(f"questions.{ending}")
-    command = [sys.executable, "-m", "hf_qamatch", "triage", path, "--output", report]
+    command = [sys.executable, "-m", "hf_qamatch", "triage", str(path), "--output", str(report)]
     start, workers = time.perf_counter(), 0
     with subprocess.Popen(command) as process:
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:

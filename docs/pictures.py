@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 from playwright.sync_api import Page, Route, sync_playwright
 
-from hf_qamatch import Matcher
+from hf_qamatch import Matcher, triage
 from hf_qamatch.server.api import examples
 from hf_qamatch.server.app import create_app
 
@@ -46,11 +46,17 @@ def ranking(page: Page, matcher: Matcher) -> None:
     save(page, "ranking.png", above="#key-to-results dt:nth-of-type(4)")
 
 
+def report(page: Page, matcher: Matcher) -> None:
+    page.set_viewport_size({"width": 960, "height": 600})
+    page.set_content(triage("example", matcher=matcher).to_html())
+    save(page, "triage.png", above="#open li:nth-child(5)")
+
+
 def main() -> None:
     matcher = Matcher.from_pretrained()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for draw in (explanation, ranking):
+        for draw in (report, explanation, ranking):
             draw(browser.new_page(), matcher)
 
 

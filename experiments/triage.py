@@ -30,7 +30,7 @@ from .general import community
 from .general.community import ASKER, SITES, bench_threads, read_threads
 from .workspace import RESULTS, corpora
 
-OPTIONAL_CUES = ([], ["most_helpful"], ["asker_thanks"], ["most_helpful", "asker_thanks"])
+OPTIONAL_CUES = [(), ("most_helpful",), ("asker_thanks",), ("most_helpful", "asker_thanks")]
 THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7)
 MOST_WRONGLY_OPEN = 0.06  # when the threshold is chosen. On a new site, 8% is the aim.
 SOLVED_THREADS = 1_000

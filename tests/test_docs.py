@@ -29,7 +29,7 @@ def examples(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/usage.md", "docs/metrics.md", "docs/models.md"]
+    "page", ["README.md", "docs/usage.md", "docs/metrics.md", "docs/triage.md", "docs/models.md"]
 )
 def test_python_examples(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)

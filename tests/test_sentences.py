@@ -71,3 +71,10 @@ def test_explain_without_torch(monkeypatch):
     assert light.to_dict()["note"] == light.note and "words" in full.to_dict()
     with pytest.raises(ValueError, match="hf-qamatch"):
         _ = light.words
+
+
+def test_a_quote_is_no_candidate_if_it_is_the_questions():
+    question = "Is this board supported? I see a\nconfig for it."
+    reply = "It is.\n\nuser1 schrieb:\n> Is this board supported? I see\n> a config for it."
+    assert Sentences(reply, question).texts == ["It is.", "user1 schrieb:"]
+    assert "> All boards work." in Sentences("The manual says:\n> All boards work.", question).texts

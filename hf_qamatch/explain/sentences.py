@@ -39,7 +39,7 @@ class Sentence:
 class Sentences:
     """A reply's own sentences: none is from a quoted message or a signature."""
 
-    def __init__(self, reply: str) -> None:
+    def __init__(self, reply: str, question: str = "") -> None:
         self.reply, self._own = reply, OwnWords(reply)
         own = self._own.text[:READ]
         parts: list[tuple[int, str]] = []  # where each starts in the own words, and its text
@@ -50,6 +50,10 @@ class Sentences:
                 parts.append((end - len(text), text.rstrip()))
             start = end
         self._parts = [part for part in parts if _WORD.search(part[1])] or parts
+        if "\n>" in own:  # Cleaning keeps a quote that is led up to, even if it is the question's.
+            asked = _unquoted(question)
+            own_parts = [part for part in self._parts if _unquoted(part[1]) not in asked]
+            self._parts = own_parts or self._parts
         self.texts = [text for _, text in self._parts]  # without markup
 
     def located(self, index: int) -> Sentence:
@@ -63,11 +67,15 @@ class Sentences:
         return self._own.in_post(edges)[::2]
 
 
+def _unquoted(text: str) -> str:
+    return " ".join(text[:READ].replace(">", " ").split())
+
+
 def best_sentences(
     backend: AnyBackend, tokenizer: Tokenizer, pairs: Sequence[tuple[str, str]]
 ) -> list[Sentence | None]:
     """For each (question, reply), the reply's best sentence; None if it has no words."""
-    replies = [Sentences(reply) for _, reply in pairs]
+    replies = [Sentences(reply, question) for question, reply in pairs]
     questions = [question for question, _ in pairs]
     chosen = best_candidates(backend, tokenizer, questions, [reply.texts for reply in replies])
     return [

@@ -52,7 +52,7 @@ def decide(
     answered = [each for each in readable if each.status == "answered"]
     pairs = [(each.thread.question, each.best_reply) for each in answered]
     for decision, sentence in zip(answered, matcher.best_sentences(pairs), strict=True):
-        decision.best_sentence = sentence and plain_text(sentence.text, SENTENCE)
+        decision.best_sentence = plain_text(sentence.text, SENTENCE) if sentence else None
     has_roles = tells_roles(matcher.settings)
     return [_question(decision, has_roles) for decision in decisions]
 

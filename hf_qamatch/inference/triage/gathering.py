@@ -78,7 +78,8 @@ def in_pieces(threads: Iterable[Thread]) -> Iterator[list[Thread]]:
 def _parts(table: Table) -> Iterator[tuple[Key, Thread]]:
     """A thread for each run of rows that have the same question."""
     questions, ids, numbers = table.questions, table.column("question_id"), table.column("row")
-    askers, titles, urls = map(table.column, ("question_author", "title", "url"))
+    askers = table.column("question_author")
+    titles, urls = table.column("title"), table.column("url")
     asked, closed = table.column("question_time"), table.column("closed")
     replies = _replies(table)
     identities = list(zip(ids, questions, askers, titles, urls, strict=True))
