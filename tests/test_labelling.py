@@ -12,7 +12,8 @@ from helpers import read_csv, table_of_rows, write_csv
 from labelling import KEY, app_of, forum_posts, forum_rows, give, labelling, shown, threads_of
 
 from hf_qamatch import Matcher
-from hf_qamatch.cli.labelling import labels_path
+from hf_qamatch.cli.commands import parse
+from hf_qamatch.cli.labelling import _for_triage, labels_path
 from hf_qamatch.cli.main import main
 from hf_qamatch.server.labelling import threads as sampling
 from hf_qamatch.server.labelling.readable import readable
@@ -113,6 +114,15 @@ def test_no_other_file_is_written_over(posts, arguments, message, monkeypatch, c
     assert main(["label", "forum.csv", *arguments]) == 1
     assert message in capsys.readouterr().err
     assert (posts.read_bytes(), other.read_bytes()) == before
+
+
+def test_the_suggested_command_reads_the_data_in_the_same_way():
+    shared = ["t.xlsx", "--sheet", "Q & A", "--question-column", "a", "--question-column", "b"]
+    shared += ["--order-column", "at", "--split", "dev", "--skip-bad-rows", "--any-language"]
+    given = parse(["label", *shared, "--threads"]).keywords
+    same = [given[name] for name in ("data", "split", "order_column", "model")]
+    again = parse(["triage", *_for_triage(*same), "--output", "report.html"]).keywords
+    assert [again[name] for name in ("data", "split", "order_column", "model")] == same
 
 
 def test_data_without_replies_is_refused(tmp_path, capsys):

@@ -3,31 +3,33 @@
 import os
 import secrets
 import sys
+import threading
 import warnings
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
 
-from tqdm import tqdm
 from typer import Option
 
 from ..data.reader import Reader
 from ..data.table import Table
 from ..data.threads import thread_ids
+from ..inference.triage.running import located
 from ..models.encoding import TruncationWarning
 from ..models.errors import InputError
 from ..server.labelling.retraining import Retraining
 from ..server.labelling.session import Session
 from ..server.labelling.store import LabelFile
-from ..server.labelling.threads import COLUMNS, sample_threads
+from ..server.labelling.threads import COLUMNS, Thread, sample_threads
 from ..server.labelling.trial import Trial
 from ..server.limits import REQUEST_SECONDS
 from .inputs import columns_of, source_of, tell_thread_order
 from .loading import matcher_of
 from .options import DataOptions, ModelOptions, OrderColumn, Threads
+from .progress import begun_tables, scoring_bar
 
 LOOPBACK = "127.0.0.1"
 
@@ -52,21 +54,20 @@ def label(
     path = labels_path(Path(data.source), output)
     matcher = matcher_of(model)
     matcher.check_ranking()
-    source = source_of(data, columns_of(data, order=order_column), split)
-    if not source.threads:
-        tell_thread_order(threads, order_column)
+    columns = columns_of(data, order=order_column)
+    source = source_of(replace(data, source=located(data.source)), columns, split)
+    tell_thread_order(threads, order_column, source.threads)
     warnings.filterwarnings("ignore", category=TruncationWarning)
     as_threads = threads or source.threads
     file = LabelFile(path, matcher.labels, as_threads)
     file.remove_leftovers()
     with listen(LOOPBACK, port) as listener, ExitStack() as cleanup:
         reader = Reader(source, (*COLUMNS, "time") if order_column else COLUMNS)
-        sample = sample_threads(_tables(reader, threads), file.read())
-        reader.tell_columns()
+        sample = _sample(reader, threads, file.read())
         if not sample:
             raise InputError(f"{data.source} has no replies, so there is nothing to label.")
         trial = Trial(path, model.name, model.revision, model.device, model.any_language)
-        retraining = Retraining(trial, _as_typed(data, split, threads, order_column))
+        retraining = Retraining(trial, _for_triage(data, split, order_column, model))
         cleanup.callback(retraining.stop)
         key = secrets.token_urlsafe(24)
         app = create_app(Session(sample, file, matcher, as_threads), retraining, key)
@@ -74,7 +75,7 @@ def label(
         print(f"Labels are saved in {path}. Ctrl-C stops. Open this address:", file=sys.stderr)
         print(address, flush=True)
         if not no_browser and _has_a_screen():
-            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server_of(app, REQUEST_SECONDS).run([listener])
 
 
@@ -92,18 +93,23 @@ def labels_path(source: Path, output: Path | None) -> Path:
     return output.absolute()
 
 
-def _tables(reader: Reader, need_ids: bool) -> Iterator[Table]:
-    with tqdm(desc="Choosing threads", unit=" rows", delay=1, leave=False) as bar:
-        for table in reader.tables():
-            if need_ids:
-                thread_ids(table)
-            yield table
-            bar.total = round((bar.n + len(table)) / reader.source.share_read(bar.n + len(table)))
-            bar.update(len(table))
+def _sample(reader: Reader, need_ids: bool, begun: Collection[str]) -> list[Thread]:
+    first_read = begun_tables(reader)
+    reader.tell_columns()
+    with scoring_bar(reader.source, first_read, " rows", action="Choosing") as (tables, progress):
+
+        def checked() -> Iterator[Table]:
+            for table in tables:
+                if need_ids:
+                    thread_ids(table)
+                yield table
+                progress(len(table))
+
+        return sample_threads(checked(), begun)
 
 
-def _as_typed(data: DataOptions, split: str, threads: bool, order: str | None) -> list[str]:
-    """The arguments with which another command reads the same data."""
+def _for_triage(data: DataOptions, split: str, order: str | None, model: ModelOptions) -> list[str]:
+    """The arguments with which `triage` reads the same data."""
     values = [
         *(("--question-column", name) for name in data.question_columns or []),
         ("--answer-column", data.answer_column),
@@ -114,7 +120,7 @@ def _as_typed(data: DataOptions, split: str, threads: bool, order: str | None) -
         ("--site", data.site),
         ("--split", None if split == "train" else split),
     ]
-    switches = {"--threads": threads, "--skip-bad-rows": data.skip_bad_rows}
+    switches = {"--skip-bad-rows": data.skip_bad_rows, "--any-language": model.any_language}
     words = [word for flag, value in values if value is not None for word in (flag, value)]
     return [data.source, *words, *(flag for flag, is_on in switches.items() if is_on)]
 

@@ -37,7 +37,7 @@ class Status:
 
 
 class Retraining:
-    """One at a time. `data` is DATA and its options, as the command line had them."""
+    """One at a time. `data` is DATA and its options, for the command that triages it."""
 
     def __init__(self, trial: Trial, data: list[str]) -> None:
         self.trial, self.data = trial, data
