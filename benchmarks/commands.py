@@ -1,4 +1,4 @@
-"""The timings that need processes of their own: cold starts, `qamatch predict`, memory and HTTP."""
+"""The timings that need processes of their own: cold starts, the commands on files, and HTTP."""
 
 import asyncio
 import json
@@ -7,9 +7,11 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,14 +34,26 @@ PEER_RANK = (
 
 
 def run(command: list[Any]) -> tuple[float, float]:
-    """Seconds, and peak resident memory in MB."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.01)
+    """Seconds, and the peak resident memory in MB of the process with its workers."""
+    start, peak, ended = time.perf_counter(), 0, threading.Event()
+
+    def watch(process: psutil.Process) -> None:
+        nonlocal peak
+        family = [process]
+        for turn in count(1):
+            with suppress(psutil.Error):
+                if turn % 25 == 0:  # Finding them takes time from the command.
+                    family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            if ended.wait(0.02):
+                return
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        threading.Thread(target=watch, args=[psutil.Process(process.pid)], daemon=True).start()
+        _, errors = process.communicate()
+    ended.set()
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command[:5])
+        raise RuntimeError(f"{command[:5]} failed: {errors.decode()[-2000:]}")
     return time.perf_counter() - start, peak / 1e6
 
 
@@ -49,27 +63,27 @@ def cold_starts(thread: Pairs) -> dict[str, list[Any]]:
     return {
         "CrossEncoder, TinyBERT": [sys.executable, "-c", PEER_RANK, *texts],
         "qamatch rank": [*QAMATCH, "rank", "--", *texts],
-        "qamatch rank, ONNX": [*QAMATCH, "rank", "--backend=onnx", "--", *texts],
+        "qamatch rank, on torch": [*QAMATCH, "rank", "--backend=torch", "--", *texts],
     }
 
 
 @contextmanager
-def predict_command(pairs: Pairs, count: int) -> Iterator[list[Any]]:
-    """`qamatch predict` on a CSV of `count` rows. Each further copy of a text is made distinct."""
+def file_command(name: str, pairs: Pairs, rows: int) -> Iterator[list[Any]]:
+    """`predict` or `triage` on a CSV of so many rows. Each further copy of a text is distinct."""
 
     def blocks() -> Iterator[Cells]:
-        for copy, start in enumerate(range(0, count, len(pairs))):
-            some, mark = pairs[: count - start], f" {copy}" if copy else ""
+        for copy, start in enumerate(range(0, rows, len(pairs))):
+            some, mark = pairs[: rows - start], f" {copy}" if copy else ""
             yield {"question": [q + mark for q, _ in some], "answer": [a + mark for _, a in some]}
 
     with tempfile.TemporaryDirectory() as folder:
         write_blocks(blocks, source := Path(folder) / "pairs.csv")
-        yield [*QAMATCH, "predict", source, "--output", Path(folder) / "scored.csv"]
+        yield [*QAMATCH, name, source, "--output", Path(folder) / "scored.csv"]
 
 
 @contextmanager
-def server(backend: str) -> Iterator[int]:
-    command = [*QAMATCH, "serve", "--port=0", f"--backend={backend}"]
+def server() -> Iterator[int]:
+    command = [*QAMATCH, "serve", "--port=0"]
     environment = {name: value for name, value in os.environ.items() if name != "QAMATCH_API_KEY"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:

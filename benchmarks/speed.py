@@ -1,6 +1,6 @@
 """Time every interface from raw text, beside cross-encoders in int8, and write the figures.
 
-All systems take turns in one run, on the same pairs and CPU threads.
+All systems take turns in one run, on the same pairs and CPU threads, with default settings.
 Nothing is cached between calls.
 """
 
@@ -13,22 +13,37 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from experiments.workspace import corpora
+from hf_qamatch.backends.cores import usable_cores
 from hf_qamatch.data import load_splits
 
-from . import commands, systems, training
+from . import commands, cores, systems, training
 from .peers import MINILM, TINYBERT, Peer
-from .workloads import BULK, SAMPLE, THREAD, Calls, System, thinned, threads_of, workloads
+from .targets import FASTEST, targets
+from .workloads import (
+    BULK,
+    CHINESE,
+    PAIR,
+    SAMPLE,
+    THREAD,
+    Calls,
+    Pairs,
+    System,
+    thinned,
+    threads_of,
+    workloads,
+)
 
-TUNING_PAIRS = {"TinyBERT int8": 500, "MiniLM int8": 40}
-HTTP_THREADS = 1000
+RESULT = Path(__file__).parent / "results" / "speed.json"
+SLOWER = "MiniLM int8"
+TUNING_CHARACTERS = {FASTEST: 150_000, SLOWER: 12_000}  # A quarter of a second's work.
+HTTP_THREADS = 1500
+SMOKE_PAIRS = 20
 Measure = Callable[[], float]
 
 
@@ -58,60 +73,58 @@ def rate(system: System, calls: Calls) -> float:
     return sum(map(len, calls)) / (time.perf_counter() - start)
 
 
-def other_processes(bulk: Calls) -> dict[str, Measure]:
-    """Measures for the bulk workload that run outside this process."""
-    (pairs,) = bulk
+def other_processes(pairs: Pairs, tens: Calls) -> dict[str, Measure]:
+    """Measures for the bulk workload that run outside this process, without their start-up."""
 
-    def predict() -> float:
+    def on_a_file(name: str) -> float:
         with (
-            commands.predict_command(pairs, 1) as one,
-            commands.predict_command(pairs, 2 * len(pairs)) as many,
+            commands.file_command(name, pairs, 1) as one,
+            commands.file_command(name, pairs, 2 * len(pairs)) as many,
         ):
             return 2 * len(pairs) / (commands.run(many)[0] - commands.run(one)[0])
 
-    tens = [thread for thread in threads_of(pairs) if len(thread) == 10][:HTTP_THREADS]
-
-    def http(backend: str) -> float:
-        with commands.server(backend) as port:
+    def http() -> float:
+        with commands.server() as port:
             commands.load(port, threads_of(pairs)[:50])
             start = time.perf_counter()
             commands.load(port, tens)
             return 10 * len(tens) / (time.perf_counter() - start)
 
-    return {
-        "qamatch predict": predict,
-        "HTTP": partial(http, "torch"),
-        "HTTP, ONNX": partial(http, "onnx"),
-    }
+    on_files = {f"qamatch {name}": partial(on_a_file, name) for name in ("predict", "triage")}
+    return on_files | {"HTTP": http}
 
 
-def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:
-    threads, english = torch.get_num_threads(), systems.english()
-    with tempfile.TemporaryDirectory() as scratch:
-        chinese = systems.chinese(Path(scratch))
-    peers = {"TinyBERT int8": Peer(TINYBERT, threads), "MiniLM int8": Peer(MINILM, threads)}
+def tuning_sample(calls: Calls, characters: int) -> Calls:
+    sizes = [len(question) + len(answer) for pairs in calls for question, answer in pairs]
+    return thinned(calls, round(characters / statistics.mean(sizes)))
+
+
+def scoring(work: dict[str, Calls], tens: Calls, rounds: int) -> dict[str, Any]:
+    english, chinese = systems.english_models(), systems.chinese_models()
+    interfaces = systems.other_interfaces(english["Matcher"])
+    peers = {FASTEST: Peer(TINYBERT, usable_cores()), SLOWER: Peer(MINILM, usable_cores())}
     gc.freeze()
     rates: dict[str, Any] = {}
     settings: dict[str, Any] = {}
     for title, calls in work.items():
         every, settings[title] = {}, {}
-        share = 8 if title == "Long texts" else 1 if len(calls) == 1 else 4
-        for name in peers if title == SAMPLE else ["TinyBERT int8"]:
-            some = thinned(calls, TUNING_PAIRS[name] // share)
+        for name in peers if title == SAMPLE else [FASTEST]:
+            some = tuning_sample(calls, TUNING_CHARACTERS[name])
             every[name], settings[title][name] = peers[name].tuned(some)
-        if title == SAMPLE:
-            every["Matcher"] = english["Matcher"]
-        else:
-            every |= chinese if "Chinese" in title else english
+        models = {CHINESE: chinese, SAMPLE: english}.get(title, {"Matcher": english["Matcher"]})
+        every |= {name: matcher.predict for name, matcher in models.items()}
+        every |= interfaces if title in (SAMPLE, THREAD, PAIR) else {}
         measures: dict[str, Measure] = {
             name: partial(rate, system, calls) for name, system in every.items()
         }
-        measures |= other_processes(calls) if title == BULK else {}
+        for slow in {SLOWER, "AutoModel", "Pipeline"} & measures.keys():
+            measures[slow] = cache(measures[slow])  # It is timed once.
+        measures |= other_processes(calls[0], tens) if title == BULK else {}
         rates[title] = medians(f"{title}, pairs a second", measures, rounds)
-    peak, sample = systems.peak_multiplies(), thinned(work[BULK], 3000)[0]
+    peak, (sample,) = systems.peak_multiplies(), work[SAMPLE]
     shares = {
-        name: round(systems.multiplies(english[name], sample) * rates[BULK][name] / peak, 3)
-        for name in ("Matcher", "BGMN, paper size", "OMM")
+        name: round(systems.multiplies(matcher, sample) * rates[SAMPLE][name] / peak, 3)
+        for name, matcher in english.items()
     }
     checked = thinned(work[BULK], 300)[0]
     agreement = {name: peer.agreement(checked) for name, peer in peers.items()}
@@ -119,40 +132,64 @@ def scoring(work: dict[str, Calls], rounds: int) -> dict[str, Any]:
     return figures | {"peak_gmac": round(peak / 1e9), "share_of_peak": shares}
 
 
+def cold_starts(thread: Pairs, rounds: int) -> dict[str, Any]:
+    starts, peaks = commands.cold_starts(thread), {}
+
+    def cold(name: str) -> float:
+        seconds, peak = commands.run(starts[name])
+        peaks[name] = round(peak)
+        return seconds
+
+    found = medians("Cold start, seconds", {name: partial(cold, name) for name in starts}, rounds)
+    return {"cold_start_seconds": found, "cold_start_mb": peaks}
+
+
+def growth(pairs: Pairs, rows: int) -> dict[int, dict[str, float]]:
+    found = {}
+    for count in (rows, 10 * rows):
+        with commands.file_command("predict", pairs, count) as command:
+            seconds, peak = commands.run(command)
+        found[count] = {"seconds": round(seconds, 1), "mb": round(peak)}
+    print("qamatch predict, by rows:", found, flush=True)
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--rows", type=int, default=100_000, help="and ten times it, for memory")
-    parser.add_argument("--output", type=Path, default=Path(__file__).parent / "results/speed.json")
+    parser.add_argument("--rows", type=int, default=50_000, help="and ten times it, for memory")
+    parser.add_argument("--smoke", action="store_true", help="try every step on a few pairs")
+    parser.add_argument("--output", type=Path, help=f"default: {RESULT.name}, unless --smoke")
     args = parser.parse_args()
     warnings.filterwarnings("ignore", ".* cut to the first")
 
-    work = workloads(corpora())
-    results = {
+    began, work = time.perf_counter(), workloads(corpora())
+    tens = [thread for thread in threads_of(work[BULK][0]) if len(thread) == 10][:HTTP_THREADS]
+    rounds, rows, training_pairs, output = args.rounds, args.rows, 4000, args.output or RESULT
+    if args.smoke:
+        work = {title: thinned(calls, SMOKE_PAIRS) for title, calls in work.items()}
+        rounds, rows, training_pairs, tens = 1, 100, 100, tens[:SMOKE_PAIRS]
+        output = args.output or Path(tempfile.gettempdir(), "speed-smoke.json")
+    results: dict[str, Any] = {
         "machine": platform.machine(),
-        "threads": torch.get_num_threads(),
+        "threads": usable_cores(),
         "versions": {name: version(name) for name in ("torch", "transformers", "onnxruntime")},
         "pairs": {title: sum(map(len, calls)) for title, calls in work.items()},
     }
-    results |= scoring(work, args.rounds)
-    starts, peaks = commands.cold_starts(work[THREAD][0]), {}
-
-    def cold(name: str) -> float:
-        seconds, peaks[name] = commands.run(starts[name])
-        return seconds
-
-    measures = {name: partial(cold, name) for name in starts}
-    results["cold_start_seconds"] = medians("Cold start, seconds", measures, args.rounds)
-    results["cold_start_mb"] = {name: round(peak) for name, peak in peaks.items()}
+    results |= scoring(work, tens, rounds)
+    results["cores"] = cores.scaling(work[BULK][0], rounds)
+    print("Cores:", results["cores"], flush=True)
+    results |= cold_starts(work[THREAD][0], rounds)
+    results["growth"] = growth(work[BULK][0], rows)
     table = load_splits(corpora() / "semeval2015")["train"]
-    results["training"] = medians("Training, pairs a second", training.epochs(table), args.rounds)
-    growth = {}
-    for rows in (args.rows, 10 * args.rows):
-        with commands.predict_command(work[BULK][0], rows) as command:
-            seconds, peak = commands.run(command)
-        growth[rows] = {"seconds": round(seconds, 1), "mb": round(peak)}
-    print("qamatch predict, by rows:", growth)
-    args.output.write_text(json.dumps(results | {"growth": growth}, indent=2) + "\n")
+    epochs = training.epochs(table, training_pairs)
+    results["training"] = medians("Training, pairs a second", epochs, 1)
+    results["targets"] = targets(results)
+    results["minutes"] = round((time.perf_counter() - began) / 60, 1)
+    output.write_text(json.dumps(results, indent=2) + "\n")
+    for title, (aim, measured, is_met) in results["targets"].items():
+        print(f"{title:50}{aim:>9}{measured:>9}  {'met' if is_met else 'MISSED'}")
+    print(f"Wrote {output}, after {results['minutes']} minutes.")
 
 
 if __name__ == "__main__":

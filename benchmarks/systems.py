@@ -1,9 +1,10 @@
 """Our models behind each interface, as functions from pairs of raw text to probabilities."""
 
+import tempfile
 import time
+from copy import deepcopy
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModel, pipeline
@@ -20,14 +21,31 @@ from .workloads import Pairs, System
 
 
 def untrained(recipe: str, encoder: str) -> Matcher:
-    """Speed does not depend on the weights' values."""
+    """A model as training leaves it, with its graphs. Speed does not depend on its weights."""
     config = new_config(load_recipe(recipe), ["Bad", "Good"])
     vocabulary = new_vocabulary(encoder, config, ())
-    return Matcher(new_model(config, vocabulary).eval(), vocabulary.tokenizer)
+    with tempfile.TemporaryDirectory() as folder:
+        Matcher(new_model(config, vocabulary).eval(), vocabulary.tokenizer).save_pretrained(folder)
+        export(Path(folder))
+        return Matcher.from_pretrained(folder)
 
 
-def english() -> dict[str, System]:
-    matcher = Matcher.from_pretrained()
+def english_models() -> dict[str, Matcher]:
+    return {
+        "Matcher": Matcher.from_pretrained(),
+        "BGMN, paper size": untrained("bgmn-semeval-paper", ENGLISH),
+        "OMM": untrained("omm", ENGLISH),
+    }
+
+
+def chinese_models() -> dict[str, Matcher]:
+    recipes = {"OMM": "omm", "OMM, paper size": "omm-beike", "BGMN": "bgmn"}
+    return {name: untrained(recipe, CHINESE) for name, recipe in recipes.items()}
+
+
+def other_interfaces(matcher: Matcher) -> dict[str, System]:
+    """To the bundled model."""
+    in_torch = Matcher.from_pretrained(backend="torch")
     classify = pipeline("text-classification", str(BUNDLED), trust_remote_code=True, device="cpu")
     plain = AutoModel.from_pretrained(BUNDLED, trust_remote_code=True)
 
@@ -35,41 +53,29 @@ def english() -> dict[str, System]:
     def auto_model(pairs: Pairs) -> None:
         for start in range(0, len(pairs), 256):
             questions, answers = map(list, zip(*pairs[start : start + 256], strict=True))
-            encoded = matcher.torch_tokenizer(questions, answers, padding=True, return_tensors="pt")
-            plain(**encoded).logits.softmax(dim=1)
+            tokens = in_torch.torch_tokenizer(questions, answers, padding=True, return_tensors="pt")
+            plain(**tokens).logits.softmax(dim=1)
 
     def in_threads(pairs: Pairs) -> None:
-        people = np.arange(len(pairs)) % 7
-        matcher.predict(pairs, threads=[q for q, _ in pairs], askers=people // 2, authors=people)
+        people = [row % 7 for row in range(len(pairs))]
+        askers = [0] * len(pairs)
+        matcher.predict(pairs, threads=[q for q, _ in pairs], askers=askers, authors=people)
 
     return {
-        "Matcher": matcher.predict,
         "Matcher, as threads": in_threads,
-        "Matcher, ONNX": Matcher.from_pretrained(backend="onnx").predict,
+        "Matcher, on torch": in_torch.predict,
         "Pipeline": lambda pairs: classify([{"text": q, "text_pair": a} for q, a in pairs]),
         "AutoModel": auto_model,
-        "BGMN, paper size": untrained("bgmn-semeval-paper", ENGLISH).predict,
-        "OMM": untrained("omm", ENGLISH).predict,
     }
 
 
-def chinese(scratch: Path) -> dict[str, System]:
-    (matcher := untrained("omm", CHINESE)).save_pretrained(scratch)
-    export(scratch)
-    return {
-        "OMM": matcher.predict,
-        "OMM, ONNX": Matcher.from_pretrained(scratch, backend="onnx").predict,
-        "OMM, paper size": untrained("omm-beike", CHINESE).predict,
-        "BGMN": untrained("bgmn", CHINESE).predict,
-    }
-
-
-def multiplies(system: System, pairs: Pairs) -> float:
+def multiplies(matcher: Matcher, pairs: Pairs) -> float:
     """The multiply-adds in torch's matrix products, for each pair."""
-    threads = torch.get_num_threads()
+    copy, threads = deepcopy(matcher), torch.get_num_threads()  # The original stays on its graphs.
+    in_torch = Matcher(copy.torch_model, copy.torch_tokenizer)
     torch.set_num_threads(1)  # The counter does not follow worker threads.
     with FlopCounterMode(display=False) as counter:
-        system(pairs)
+        in_torch.predict(pairs)
     torch.set_num_threads(threads)
     return counter.get_total_flops() / 2 / len(pairs)
 

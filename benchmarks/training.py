@@ -19,8 +19,6 @@ from hf_qamatch.training.teach.cross_encoder import CrossEncoder
 
 from .peers import MINILM
 
-OUR_PAIRS, PEER_PAIRS = 4000, 320
-
 
 def _packed(layer: BiRNN, inputs: Tensor, rows: Tensor, sequences: Segments) -> Tensor:
     """`BiRNN.scan` as it is usually written."""
@@ -30,9 +28,9 @@ def _packed(layer: BiRNN, inputs: Tensor, rows: Tensor, sequences: Segments) -> 
     return take(states.data, order.slots[0])
 
 
-def epochs(table: Table) -> dict[str, Callable[[], float]]:
+def epochs(table: Table, pairs: int) -> dict[str, Callable[[], float]]:
     recipe = load_recipe("bgmn", {"epochs": 1, "adversarial": 0.0, "cross_validate": False})
-    rows, dev = (table.select(np.arange(*rows)) for rows in ([100, 100 + OUR_PAIRS], [60]))
+    rows, dev = (table.select(np.arange(*rows)) for rows in ([100, 100 + pairs], [60]))
 
     def ours() -> float:
         with tempfile.TemporaryDirectory() as folder:
@@ -44,10 +42,10 @@ def epochs(table: Table) -> dict[str, Callable[[], float]]:
             return ours()
 
     def peer() -> float:
-        some = rows.select(np.arange(PEER_PAIRS) * (len(rows) // PEER_PAIRS))
+        some = rows.select(np.arange(0, len(rows), 25))
         labels = sorted(set(rows.labels))
         encoder, began = CrossEncoder(MINILM, labels), time.perf_counter()
         encoder.fine_tune(some.pairs, some.label_ids(labels), 1, 5e-5)
-        return PEER_PAIRS / (time.perf_counter() - began)
+        return len(some) / (time.perf_counter() - began)
 
     return {"Bundled architecture": ours, "The same on packed nn.GRU": packed, "MiniLM": peer}
