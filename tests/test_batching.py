@@ -3,7 +3,10 @@ import pytest
 from equations import clauses_of
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
+from experiments.workspace import SEMEVAL
+from hf_qamatch.backends.checkpoint import BUNDLED
 from hf_qamatch.models import tokenizing, words
 from hf_qamatch.models.batching import PairBatch, blocks
 from hf_qamatch.models.clauses import split_clauses
@@ -28,10 +31,10 @@ def pairs_of(batch):
     return unpacked(batch.tokens, batch.lengths, batch.pairs)
 
 
-@given(batches(), st.integers(1, 200), st.integers(1, 3))
-def test_chunks_hold_every_pair_once(batch, budget, workers):
+@given(batches(), st.integers(1, 200), st.integers(1, 3), st.integers(1, 50))
+def test_chunks_hold_every_pair_once(batch, budget, workers, least):
     found = []
-    for rows in batch.chunks(budget, workers):
+    for rows in batch.chunks(budget, workers, least):
         chunk = batch.select(rows)
         assert set(chunk.pairs.ravel()) == set(range(len(chunk.lengths)))
         found += zip(rows, pairs_of(chunk), strict=True)
@@ -85,6 +88,24 @@ def test_word_by_word_gives_the_whole_texts_tokens(vocabularies, texts, clauses)
     found = words.WordReader.of(bare).tokens(clean, bare)
     expected = words.flattened(words.ids_of(texts, backend))
     assert [part.tolist() for part in found] == [part.tolist() for part in expected]
+
+
+ODD_PARTS = [*PARTS, "[SEP]", "<b c=d>", "##ing", "unbelievably", "a" * 101, "\u0301", "İ", "ΟΣ"]
+
+
+@pytest.mark.parametrize("folder", [BUNDLED, SEMEVAL], ids=["general", "semeval"])
+def test_the_bundled_vocabularies_are_looked_up_exactly(folder):
+    backend = tokenizing.backend_of(Tokenizer.from_file(str(folder / "tokenizer.json")))
+    characters = st.characters(codec="ascii") | st.characters(codec="utf-8")
+    text = st.lists(st.sampled_from(ODD_PARTS) | characters, max_size=20).map("".join)
+
+    @given(st.lists(text, min_size=5))
+    def check(texts):
+        found = tokenizing.tokenize(*tokenizing.cleaned(texts, backend), 1000)
+        expected = words.flattened(words.ids_of(texts, backend))
+        assert [part.tolist() for part in found] == [part.tolist() for part in expected]
+
+    check()
 
 
 LONG_PARTS = [*PARTS, " the bank" * 90, "a" * 99, "b" * 900, " " * 900, "<a href=" + "x " * 600]

@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 QUOTA = Path("/sys/fs/cgroup/cpu.max")  # A container sees all of its host's cores.
+MOST = 32  # Unless more are asked for. Each takes memory of its own.
 _own_cores: ContextVar[int] = ContextVar("own_cores")
 
 
@@ -23,11 +24,12 @@ def usable_cores() -> int:
     if asked.isdecimal() and int(asked) > 0:
         return int(asked)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = min(cores or 1, MOST)
     try:
         allowed, period = map(int, QUOTA.read_text().split())
     except (OSError, ValueError):  # No such file, or "max".
-        return cores or 1
-    return min(cores or 1, math.ceil(allowed / period))
+        return cores
+    return min(cores, math.ceil(allowed / period))
 
 
 @contextmanager

@@ -110,7 +110,13 @@ class OnnxModel:
         return np.concatenate(shared_out(work, chunks, self.worker_count()))
 
     def classify_plan(self, plan: Plan) -> Floats:
-        return self.pairs(vars(plan) | {"table": self.table})
+        """The graph gets a table of only these tokens' words, and works on each of those once."""
+        is_used = np.zeros(len(self.table), np.bool_)
+        is_used[plan.tokens] = True
+        (words,), rows = is_used.nonzero(), np.empty(len(self.table), np.int64)
+        rows[words] = np.arange(len(words))
+        own = {"table": self.table.take(words, axis=0), "tokens": rows[plan.tokens]}
+        return self.pairs(vars(plan) | own)
 
     def correct(self, summaries: Floats, threads: Threads) -> Floats:
         return self.threads(vars(threads) | {"summaries": summaries})

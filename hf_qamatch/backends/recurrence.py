@@ -1,7 +1,7 @@
 """A bidirectional GRU or LSTM as an ONNX function, in the text syntax: tracing records no loops.
 
 ONNX Runtime's own op projects every token anew, and pads. It is the faster for a few sequences,
-one after another. Many go as in `models/scan.py`: each distinct input is projected once, and a step
+end to end as one. Many go as in `models/scan.py`: each distinct input is projected once, and a step
 advances both directions of the sequences that are still running. The graph chooses for each call.
 """
 
@@ -13,11 +13,12 @@ from torch import nn
 
 DOMAIN = "qamatch"
 OPSET = 18
+SHUT = -1e6  # A gate's input, at which it lets nothing through.
 STEP_COST = 800_000  # What a step of the loop takes to start, in multiply-adds.
 
 _FUNCTION = """
 <domain: "{domain}", opset_import: ["": {opset}]>
-{name} (inputs, rows, lengths) => (states) {{
+{name} (inputs, rows, lengths, owners) => (states) {{
     items = Shape(rows)
     steps = ReduceMax <keepdims = 0> (lengths)
     enough = Mul(steps, break_even)
@@ -44,17 +45,24 @@ _FUNCTION = """
             by_item = Gather(flat, item_slots)
             together = Flatten(by_item)
         }},
-        else_branch = one_by_one () => (float[?, ?] apart) {{
-            column = Unsqueeze(rows, one)
-            vectors = Gather(inputs, column)
-            sequences = SplitToSequence(vectors, lengths)
-            each = SequenceMap(sequences) <
-                body = whole (float[?, 1, ?] sequence) => (float[?, 2, 1, ?] read) {{
-                    read = {op} hidden_size = {hidden}, direction = "bidirectional"> (
-                        sequence, all_input_weights, all_weights, all_biases)
-                }}>
-            joined = ConcatFromSequence <axis = 0> (each)
-            apart = Flatten(joined)
+        else_branch = end_to_end () => (float[?, ?] in_one_run) {{
+            # After each sequence comes a made-up input, which sets the state to zero.
+            widened = Pad(inputs, one_more_column)
+            with_separator = Concat <axis = 0> (widened, separator_row)
+            separator = Shape <end = 1> (inputs)
+            sequence_count = Shape(lengths)
+            run_length = Add(items, sequence_count)
+            separators = Expand(separator, run_length)
+            item_count = Size(rows)
+            item_numbers = Range(scalar_zero, item_count, scalar_one)
+            places = Add(item_numbers, owners)
+            run_rows = ScatterElements(separators, places, rows)
+            column = Unsqueeze(run_rows, one)
+            run = Gather(with_separator, column)
+            read = {op} hidden_size = {hidden}, direction = "bidirectional"> (
+                run, all_input_weights, all_weights, all_biases)
+            by_place = Flatten(read)
+            in_one_run = Gather(by_place, places)
         }}>
 }}
 """
@@ -114,6 +122,7 @@ class _GRU:
     op = "GRU <linear_before_reset = 1,"
     gates = ("reset", "update", "candidate")  # in torch's order
     op_order = (1, 0, 2)
+    shut = (0, 1)  # With these gates shut and no input to the candidate, the next state is zero.
     activations = (("reset", "Sigmoid"), ("update", "Sigmoid"))
     carried = ("state",)
     equations = """
@@ -131,6 +140,7 @@ class _LSTM:
     op = "LSTM <"
     gates = ("write", "keep", "candidate", "show")
     op_order = (0, 3, 1, 2)
+    shut = (0, 1, 3)
     activations = tuple(zip(gates, ("Sigmoid", "Sigmoid", "Tanh", "Sigmoid"), strict=True))
     carried = ("state", "cell")
     equations = """
@@ -177,7 +187,12 @@ def _constants(rnn: nn.GRU | nn.LSTM, kind: type[_GRU | _LSTM]) -> dict[str, NDA
         for both in zip(*rnn.all_weights, strict=True)
     )
     order, token_cost = list(kind.op_order), input_weight.size + weight.size
+    separator_weight = -input_bias[..., None]
+    separator_weight[:, kind.shut] = SHUT
+    run_weight = np.concatenate([input_weight, separator_weight], axis=3)
     constants = {
+        "one_more_column": np.array([0, 0, 0, 1]),
+        "separator_row": np.eye(1, rnn.input_size + 1, rnn.input_size, np.float32),
         "scalar_zero": np.array(0),
         "scalar_one": np.array(1),
         "direction": np.array([[0], [1]]),
@@ -187,9 +202,8 @@ def _constants(rnn: nn.GRU | nn.LSTM, kind: type[_GRU | _LSTM]) -> dict[str, NDA
         "two": np.array([2]),
         "hidden": np.array([hidden]),
         "table_shape": np.array([-1, hidden]),
-        # For small layers, it is a sequence's start that costs: about as much as a step's.
-        "break_even": np.array(min(2 + STEP_COST // token_cost, 8)),
-        "all_input_weights": input_weight[:, order].reshape(2, -1, rnn.input_size),
+        "break_even": np.array(2 + STEP_COST // token_cost),
+        "all_input_weights": run_weight[:, order].reshape(2, -1, rnn.input_size + 1),
         "all_weights": weight[:, order].reshape(2, -1, hidden),
         "all_biases": np.concatenate([input_bias[:, order], bias[:, order]], 1).reshape(2, -1),
     }

@@ -8,7 +8,7 @@ from .options import ModelOptions
 
 def matcher_of(model: ModelOptions) -> Matcher:
     matcher = Matcher.from_pretrained(
-        model.name, backend=model.backend, device=model.device or "cpu", revision=model.revision
+        model.name, backend=model.backend, device=model.device, revision=model.revision
     )
     matcher.any_language = model.any_language
     return matcher

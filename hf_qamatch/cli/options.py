@@ -43,7 +43,7 @@ class ModelOptions:
         Literal["auto", "torch", "onnx"],
         Option(help="What runs the model. auto takes the fastest."),
     ] = "auto"
-    device: Device = "cpu"
+    device: Device = None
     any_language: Annotated[bool, Option("--any-language", help="Skip the language check.")] = False
 
 

@@ -16,8 +16,9 @@ from tokenizers import Tokenizer
 from ..backends.checkpoint import locate
 from ..backends.choice import AnyBackend, check_choice, graphs_if_current, open_backend
 from ..backends.onnx_backend import OnnxModel
+from ..backends.spare_gpu import SpareGpu
 from ..labels import identifier
-from ..models.batching import Ints
+from ..models.batching import Ints, PairBatch
 from ..models.encoding import assemble, distinct_texts, read, replies_in, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
@@ -79,6 +80,7 @@ class Matcher:
         self._is_auto = False
         self._workers: TextWorkers | None = None
         self._for_small_calls: OnnxModel | None = None
+        self._spare_gpu: SpareGpu | None = None
 
     @classmethod
     def from_pretrained(
@@ -86,15 +88,21 @@ class Matcher:
         name: str | os.PathLike[str] | None = None,
         *,
         backend: str = "auto",
-        device: "str | torch.device" = "cpu",
+        device: "str | torch.device | None" = None,
         revision: str | None = None,
     ) -> Self:
-        """Load the bundled model, or the checkpoint in a folder or on the Hub."""
+        """Load the bundled model, or the checkpoint in a folder or on the Hub.
+
+        With no `device`, it scores on the CPU, unless there is enough work to pay for a GPU.
+        """
+        is_free, device = device is None and backend == "auto", "cpu" if device is None else device
         check_choice(backend, device)
         folder = locate(name, revision)
         matcher = cls(*open_backend(folder, backend, device))
         if backend == "auto" and str(device) != "cpu":
             matcher._for_small_calls = graphs_if_current(folder)
+        if is_free and isinstance(matcher.backend, OnnxModel):
+            matcher._spare_gpu = SpareGpu.beside(matcher.backend)
         matcher._is_auto = backend == "auto"
         return matcher
 
@@ -319,7 +327,7 @@ class Matcher:
         """Whoever holds the torch objects may change them, so from then on they score."""
         if self._is_auto:
             self.backend, self._tokenizer = self._in_torch()
-            self._is_auto, self._for_small_calls = False, None
+            self._is_auto, self._for_small_calls, self._spare_gpu = False, None, None
 
     def _in_torch(self) -> InTorch:
         backend = self.backend
@@ -348,6 +356,16 @@ class Matcher:
             is_blank = blank_texts(batch.tokens, batch.lengths, settings)[pairs[:, 1]]
             ids = [None if blank else key for key, blank in zip(columns[0], is_blank, strict=True)]
             batch = replace(batch, threads=Threads.of(ids, *columns[1:]))
+        return self._verdicts(batch)
+
+    def _verdicts(self, batch: PairBatch) -> Verdicts:
+        """On whatever is fastest for a batch of this size."""
+        gpu = self._spare_gpu
+        if gpu is not None and (model := gpu.model_for(len(batch.tokens))) is not None:
+            try:
+                return verdicts_of(model, batch)
+            except RuntimeError as error:  # Another program may have taken its memory.
+                gpu.give_up(error)
         if self._for_small_calls is not None and len(batch.tokens) < WORTH_A_DEVICE:
             return verdicts_of(self._for_small_calls, batch)
         return verdicts_of(self.backend, batch)
@@ -374,7 +392,7 @@ class Matcher:
         return workers
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_workers": None}
+        return vars(self) | {"_workers": None, "_spare_gpu": None}
 
 
 def _listed(values: Iterable[Item], name: str, dimensions: int = 1) -> list[Item]:
