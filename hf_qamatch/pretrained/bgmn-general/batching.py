@@ -52,6 +52,17 @@ def blocks(costs: Ints, budget: int) -> list[slice]:
     return [slice(start, end) for start, end in pairwise(edges)]
 
 
+def _dealt_out(costs: Ints, count: int) -> list[Ints]:
+    """The rows in groups of nearly equal cost: from the dearest down, each joins the cheapest."""
+    groups: list[list[int]] = [[] for _ in range(count)]
+    loads, listed = [0] * count, costs.tolist()
+    for row in sorted(range(len(listed)), key=listed.__getitem__, reverse=True):
+        cheapest = loads.index(min(loads))
+        groups[cheapest].append(row)
+        loads[cheapest] += listed[row]
+    return [np.array(sorted(rows)) for rows in groups]
+
+
 @dataclass(frozen=True)
 class PairBatch:
     """What a model's core takes: distinct texts, and which two of them make each pair."""
@@ -90,6 +101,8 @@ class PairBatch:
             count = min(workers, total // (least or budget), len(self))
         if count <= 1:
             return [np.arange(len(self))] if total else []
+        if total <= budget and (questions == questions[0]).all():
+            return _dealt_out(sizes[:, 1] + PAIR_COST, count)
         longest = np.zeros_like(self.lengths)
         np.maximum.at(longest, questions, sizes.max(axis=1))
         order = np.lexsort((questions, -longest[questions]))

@@ -13,13 +13,13 @@ USUALLY_JOINED = 4  # on a device that is not asked for its memory
 
 
 def joined_chunks(chunks: Sequence[Ints], device: torch.device) -> Sequence[Ints]:
-    """The CPU's chunks of rows, joined for the device: one to each GB of its memory."""
+    """The CPU's chunks of rows, joined for the device: one to each 2 GB of its memory."""
     if device.type == "cpu":
         return chunks
     most = USUALLY_JOINED
     if device.type == "cuda":
         gigabytes = torch.cuda.get_device_properties(device).total_memory >> 30
-        most = min(max(gigabytes, 1), MOST_JOINED)
+        most = min(max(gigabytes // 2, 1), MOST_JOINED)
     return [np.concatenate(chunks[first : first + most]) for first in range(0, len(chunks), most)]
 
 

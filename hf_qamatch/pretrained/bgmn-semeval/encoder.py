@@ -1,5 +1,6 @@
 """The front end that all models share: a word table and a bidirectional GRU or LSTM."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -90,7 +91,8 @@ class BiRNN(nn.Module):
         steps = int(sequences.lengths.max())
         firsts = torch.cat([sequences.starts, sequences.starts + sequences.lengths - steps])
         items = firsts + torch.arange(steps, device=device)[:, None]  # [steps, 2 * sequences]
-        if len({weight.untyped_storage().data_ptr() for weight in self.rnn.parameters()}) > 1:
+        weights = chain.from_iterable(self.rnn.all_weights)
+        if len({weight.untyped_storage().data_ptr() for weight in weights}) > 1:
             self.rnn.flatten_parameters()  # A copy of a model has them apart, and cuDNN warns.
         grid, _ = self.rnn(take(inputs, rows[items.clamp(0, len(rows) - 1)]))
 

@@ -105,6 +105,8 @@ def scores_of(outputs: Array, settings: Settings) -> NDArray[np.float64]:
 def in_chunks(backend: Backend[Array], batch: PairBatch) -> Array:
     """`classify_plan` for a batch of any size, in bounded working memory."""
     settings = backend.settings
+    if len(batch) == 1:
+        return backend.classify_plan(plan_of(batch, settings))
     chunks = batch.chunks(backend.chunk_tokens, backend.worker_count(), backend.least_tokens)
     if len(chunks) == 1:
         return backend.classify_plan(plan_of(batch, settings))
@@ -132,7 +134,7 @@ def in_threads(
 def without_blanks(logits: Array, batch: PairBatch, settings: Settings) -> Array:
     """The logits, with no chance of the positive label for a reply that has no words."""
     is_blank = blank_texts(batch.tokens, batch.lengths, settings)
-    if not is_blank.any():
+    if not np.count_nonzero(is_blank):
         return logits
     questions, answers = batch.pairs.T
     if is_blank[questions].any():

@@ -1,12 +1,14 @@
-"""A BERT-like tokenizer's ids, several times sooner: each distinct word is tokenized once, and a
-plain one is looked up in the vocabulary, without the normalizers and their offsets."""
+"""A BERT-like tokenizer's ids, several times sooner. Plain text is split by one regular expression
+and looked up in the vocabulary; only the other words pass the normalizers, each distinct one once.
+"""
 
 import re
 import string
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
+from struct import Struct
+from typing import cast
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,11 +19,13 @@ Tokens = tuple[Ints, Ints]  # the ids [tokens] end to end, and the texts' length
 
 CALL = 100_000  # Characters. Between calls, other threads get their turn at the tokenizer.
 FEW = 600  # Characters. Fewer are not worth waking the tokenizer's threads for.
-_HAN = re.compile("([\u4e00-\u9fff])")
-_PARTS = re.compile(r"[a-z0-9]+|[!-~]")
-# What may count as plain, widest first. Entities and tags never do: the normalizers change them.
-_PLAIN = [re.compile(r"[\t\n!-%'-;=-~]*"), re.compile(r"[A-Za-z0-9]*"), re.compile("")]
-_PROBES = ["The", "BANK", "3.5", *(f"Ab{2 * c}Ba1{c}" for c in string.punctuation + "\t\n")]
+_HAN = "\u4e00-\u9fff"
+_PARTS = re.compile(r"[a-z0-9]++|[^ \t\n]")
+# What may count as plain, widest first. An entity never does, because the normalizers change it.
+_PLAIN = [r"\t\n!-%'-~", "A-Za-z0-9", ""]
+_PROBES = ["The BANK 3.5", *(f"Ab{2 * c}Ba1{c} {c}" for c in string.punctuation + "\t\n")]
+_TAG = "<a href=x>"
+_ID = Struct("q")
 
 
 def flattened(texts: Iterable[Sequence[int]]) -> Tokens:
@@ -42,12 +46,16 @@ def ids_of(texts: list[str], backend: Tokenizer) -> Iterator[list[int]]:
     return (encoding.ids for encodings in encoded for encoding in encodings)
 
 
-@dataclass(frozen=True)
 class WordReader:
-    """What may be assumed of one tokenizer."""
-
-    plain: re.Pattern[str]  # Such words need only lower case, and their punctuation set apart.
-    splits_han: bool  # whether each Chinese character is a word
+    def __init__(self, vocabulary: dict[str, int], plain: str, han: str, keeps_tags: bool) -> None:
+        """`plain` characters need only lower case, and `han` ones are words by themselves."""
+        self.keeps_tags = keeps_tags  # If it does not, a tag's words cannot be read apart.
+        self.has_other = re.compile(f"[^ {plain}{han}]").search
+        start = f"[{plain}]*+" if plain else ""
+        other_word = f"((?<![^ {han}]){start}[^ {plain}{han}][^ {han}]*+)"
+        self.around_others = re.compile(other_word).split
+        is_word = re.compile(f"(?=(?:{_PARTS.pattern})\\Z)[ {plain}{han}]+").fullmatch
+        self.known = {word: _ID.pack(vocabulary[word]) for word in filter(is_word, vocabulary)}
 
     @classmethod
     def of(cls, backend: Tokenizer) -> "WordReader | None":
@@ -56,47 +64,43 @@ class WordReader:
         is_bert = type(backend.pre_tokenizer).__name__ == "BertPreTokenizer"
         if not is_bert or any(" " in token.content for token in added):
             return None
-        own_words = [token.content for token in added if not token.special]
-        joined, apart = ids_of(["a好的b", "a 好 的 b"], backend)
-        splits_han = joined == apart and not any(map(_HAN.search, own_words))
-        for plain in _PLAIN[-1:] if any(map(str.isascii, own_words)) else _PLAIN:
-            probes = [*filter(plain.fullmatch, _PROBES)]
-            expected = [*ids_of(probes, backend)]
-            if [ids.tolist() for ids in _looked_up(probes, backend)] == expected:
-                break
-        return cls(plain, splits_han)
+        own_words = "".join(token.content for token in added if not token.special)
+        joined, apart, tag, *parts = ids_of(["a好的b", "a 好 的 b", _TAG, *_TAG.split()], backend)
+        han = _HAN if joined == apart and not re.search(f"[{_HAN}]", own_words) else ""
+        keeps_tags = tag == [*chain(*parts)]
+        vocabulary = backend.get_vocab(with_added_tokens=False)
+        expected = flattened(ids_of(_PROBES, backend))
+        for plain in [""] if any(map(str.isascii, own_words)) else _PLAIN:
+            reader = cls(vocabulary, plain, han, keeps_tags)
+            if all(map(np.array_equal, reader.tokens(_PROBES, backend), expected)):
+                return reader
+        return None
 
     def tokens(self, texts: list[str], backend: Tokenizer) -> Tokens:
         split = [*map(self._words, texts)]
-        plain: list[str] = []
-        others: list[str] = []
-        is_plain = self.plain.fullmatch
-        for word in set().union(*split):
-            (plain if is_plain(word) else others).append(word)
-        ids = dict(zip(plain, map(bytes, _looked_up(plain, backend)), strict=True))
-        for word, own in zip(others, ids_of(others, backend), strict=True):
-            ids[word] = bytes(array("q", own))
-        packed = [b"".join(map(ids.__getitem__, words)) for words in split]
-        lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // 8
+        known, pieces_of = self.known, backend.model.tokenize
+        rare = set(filterfalse(known.__contains__, chain.from_iterable(split)))
+        others = [*filter(self.has_other, rare)] if self.keeps_tags else [*rare]
+        ids = dict(zip(others, map(_packed, ids_of(others, backend)), strict=True))
+        for word in rare.difference(ids):
+            ids[word] = _packed([piece.id for piece in pieces_of(word)])
+        either = cast("Callable[[str, bytes | None], bytes]", known.get)
+        packed = [b"".join(map(either, words, map(ids.get, words))) for words in split]
+        lengths = np.array([len(text) // _ID.size for text in packed], np.int64)
         return np.frombuffer(bytearray().join(packed), np.int64), lengths
 
     def _words(self, text: str) -> list[str]:
-        if "<" in text:  # It may hold a tag.
+        """Plain words in lower case and without their punctuation, and the others as they are."""
+        if not self.keeps_tags and "<" in text:
             return [text]
-        if self.splits_han and not text.isascii():
-            text = " ".join(_HAN.split(text))
-        return text.split(" ")
+        if not self.has_other(text):
+            return _PARTS.findall(text.lower())
+        stretches = self.around_others(text)
+        words = _PARTS.findall(stretches[0].lower())
+        for other, plain in zip(stretches[1::2], stretches[2::2], strict=True):
+            words += other, *_PARTS.findall(plain.lower())
+        return words
 
 
-def _looked_up(words: list[str], backend: Tokenizer) -> Iterator["array[int]"]:
-    model = backend.model
-    id_of, pieces_of, parts_of = model.token_to_id, model.tokenize, _PARTS.findall
-    for word in map(str.lower, words):
-        ids = array("q")
-        for part in (word,) if word.isalnum() else parts_of(word):
-            whole = id_of(part)
-            if whole is None:
-                ids.extend([piece.id for piece in pieces_of(part)])
-            else:
-                ids.append(whole)
-        yield ids
+def _packed(ids: list[int]) -> bytes:
+    return array("q", ids).tobytes()
