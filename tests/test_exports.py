@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 import tracemalloc
 import zipfile
@@ -32,6 +33,7 @@ from hf_qamatch.data.loading import open_splits
 from hf_qamatch.data.reader import Reader
 from hf_qamatch.evaluation.accepted import marks_report
 from hf_qamatch.evaluation.report import Predictions
+from hf_qamatch.models.errors import InputError
 from hf_qamatch.training import load_recipe
 from hf_qamatch.training.prepare.stage import prepare
 
@@ -107,6 +109,20 @@ def test_a_file_that_is_cut_off(tmp_path, name):
         assert re.match(f"{name}.* cut off", refusal(path))
     packed = write(tmp_path / "packed", {f"{name}.gz": gzip.compress(WHOLE[name])[:-20]})
     assert "damaged" in refusal(packed)
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_damage_gives_a_result_or_one_line(tmp_path, name):
+    chance, messages = random.Random(0), []
+    for _ in range(150):
+        content = bytearray(WHOLE[name])
+        content[chance.randrange(len(content))] = chance.choice(b'\xff\0=?"<>[{\n:-9')
+        try:
+            Export(write(tmp_path, {name: bytes(content)}) / name)
+        except InputError as error:
+            messages.append(str(error))
+    assert not any("\n" in message for message in messages)
+    assert len(messages) < 150
 
 
 @pytest.mark.parametrize(

@@ -390,3 +390,24 @@ def test_a_table_of_posts_is_ordered_by_its_times_or_as_asked(tmp_path):
     path = write(tmp_path, {"posts.csv": "\n".join(lines)}) / "posts.csv"
     assert Export(path).threads == {"Why?": ["Because"]}
     assert Export(path, Columns(order="rank")).threads == {"Because": ["Why?"]}
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        ("14.03.2026 00:00", "2.03.2026 00:00"),
+        ('"March 14, 2026"', '"March 2, 2026"'),
+        ("1773446400", "1772409600"),
+        ("1773446400000", "1772409600000"),
+    ],
+)
+def test_the_dates_of_a_table_of_posts(tmp_path, later, earlier):
+    text = f"thread_id,text,date\n1,Because,{later}\n1,Why?,{earlier}"
+    found = Export(write(tmp_path, {"posts.csv": text}))
+    assert (found.threads, found["time"]) == ({"Why?": ["Because"]}, [1773446400])
+
+
+def test_doubtful_dates_leave_the_rows_order(tmp_path, caplog):
+    text = "thread_id,text,date\n1,Why?,2/1/2026\n1,Because,1/2/2026"
+    assert Export(write(tmp_path, {"posts.csv": text})).threads == {"Why?": ["Because"]}
+    assert "dates are not used" in caplog.text

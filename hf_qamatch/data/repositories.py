@@ -31,6 +31,8 @@ def load_repository(data: Location) -> "dict[str, Dataset] | dict[str, list[Path
     except (DatasetsError, ValueError) as error:  # such as a dataset with several configurations
         cause = " ".join(str(error.__cause__ or error).split())
         raise InputError(f"Could not load {data}: {cause}") from error
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(f"{path.name} is empty.")
     if path.is_file():
         raise InputError(
             f"{path.name} is no known export or corpus, nor one of {', '.join(FORMATS)}."

@@ -1,5 +1,6 @@
 """A table with a row for each post, as a database gives it. A thread's first is its question."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -23,6 +24,8 @@ from .importing import import_posts
 from .posts import BOT, DELETED, NOTICE, PRIVATE, Post
 
 Kind = TypeVar("Kind")
+
+FIRST_TIME = 1e8  # seconds, in 1973. A thousand times as many are milliseconds.
 
 # The usual names, by the column of the schema that is checked in the same way.
 NAMES = {
@@ -50,6 +53,8 @@ OF_DISCOURSE = [
     (("post_type",), {"4"}, PRIVATE),
     (("archetype",), {"private message"}, PRIVATE),
 ]
+
+logger = logging.getLogger(__name__)
 
 
 def import_table(source: Source, first: Cells) -> Source:
@@ -80,8 +85,28 @@ def import_table(source: Source, first: Cells) -> Source:
     return imported
 
 
+class _Dates:
+    """Nobody named this column, so dates that can be read in two ways do not stop the reading."""
+
+    def __init__(self, times: Times) -> None:
+        self.times: Times | None = times
+
+    def seconds(self, value: object) -> float | None:
+        try:
+            number = self.times and self.times.number(value)
+        except InputError as error:
+            logger.warning("The dates are not used, so posts keep the rows' order. %s", error)
+            self.times = number = None
+        if number is None or number < FIRST_TIME:  # such as a time of day
+            return None
+        return number / 1000 if number > 1000 * FIRST_TIME else number
+
+
 def _posts(source: Source, columns: dict[str, str]) -> Iterator[Post]:
-    times = Times(lambda: (v for block in source.blocks() for v in block.cells[columns["time"]]))
+    def times_of(role: str) -> Times:
+        return Times(lambda: (v for block in source.blocks() for v in block.cells[columns[role]]))
+
+    times, dates = times_of("time"), _Dates(times_of("question_time"))
     rows, previous = 0, None
     for block in source.blocks():
         cells = named_classes(block)
@@ -91,6 +116,8 @@ def _posts(source: Source, columns: dict[str, str]) -> Iterator[Post]:
         ]
         check = Check(places.__getitem__, times)
         values = check.columns({role: cells[name] for role, name in columns.items()})
+        if "question_time" in columns:
+            values["question_time"] = list(map(dates.seconds, cells[columns["question_time"]]))
         for index, left_out in enumerate(_left_out(cells, size)):
             thread = identifier(values["question_id"][index])
             if thread is None or index in check.problems:
