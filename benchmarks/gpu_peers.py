@@ -47,7 +47,7 @@ class GpuPeer:
             ids = np.zeros(mask.shape, np.int32)
             ids[mask] = np.fromiter(chain.from_iterable(texts[row] for row in rows), np.int32)
             question_ends = (ids == self.tokenizer.token_to_id("[SEP]")).argmax(axis=1)
-            types = np.arange(ids.shape[1]) > question_ends[:, None]
+            types = np.arange(lengths[rows[-1]]) > question_ends[:, None]
             inputs.append(torch.from_numpy(np.stack([ids, mask, types])))
         return Batches(inputs, order)
 

@@ -250,23 +250,6 @@ def test_it_labels_and_says_what_retraining_needs(light):
     assert [row["label"] for row in read_csv(Path("pairs.labels.csv"))] == ["Bad", "Good"]
 
 
-def test_it_labels_and_says_what_retraining_needs(light):
-    command = [sys.executable, "-m", "hf_qamatch", "label", "pairs.csv", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=light("serve")) as server:
-        try:
-            address, key = server.stdout.readline().strip().split("#")
-            headers = {"Authorization": f"Bearer {key}"}
-            with httpx2.Client(base_url=address, headers=headers, timeout=60) as client:
-                assert client.get("/").status_code == 200
-                thread = client.post("/thread", json={"step": "here"}).json()["thread"]
-                change = {"reply": thread["replies"][1]["key"], "label": "Good", "was": None}
-                client.post("/labels", json={"thread": thread["key"], "changes": [change]})
-                assert rows_of("pairs.labels.csv")[-1]["label"] == "Good"
-                assert client.post("/retrain").json()["message"].endswith(CHANGE)
-        finally:
-            server.terminate()
-
-
 def test_every_command_has_its_help(light):
     script = "import sys; from hf_qamatch.cli.main import main\n"
     script += "sys.exit(max(main([name, '--help']) for name in sys.argv[1:]))"
