@@ -8,10 +8,10 @@ No test file is read.
 """
 
 import json
-import sys
 import tempfile
 import warnings
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -61,11 +61,11 @@ def main() -> None:
         by_site = [measured(matcher, site) for site in sites]
         on_forum = measured(matcher, own)
         figures = {
-            **{f"sites_{key}": np.mean([each[key] for each in by_site]) for key in ("auc", "f1")},
+            **{f"sites_{key}": fmean(each[key] for each in by_site) for key in ("auc", "f1")},
             **{f"forum_{key}": on_forum[key] for key in ("auc", "f1")},
             "accepted_mrr": measured(matcher, marked)["mrr"],
         }
-        return {key: round(float(value), 4) for key, value in figures.items()}
+        return {key: round(value, 4) for key, value in figures.items()}
 
     results = {"base": judged(Matcher.from_pretrained())}
     for name, table in {"default": export, "others as bad": marks_as_labels(export)}.items():
@@ -73,7 +73,6 @@ def main() -> None:
             summary = train(table, output, load_recipe("bgmn", {"cross_validate": False}))
             kept = {"kept_the_base": summary["best_step"] == 0}
             results[name] = judged(Matcher.from_pretrained(output)) | kept
-        print(results, file=sys.stderr)
     (RESULTS / "accepted-marks.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_qamatch.data.formats import records
+from hf_qamatch.data.formats import json_window
 from hf_qamatch.data.formats.reading import TableFile
 from hf_qamatch.models.errors import InputError
 
@@ -121,7 +121,7 @@ VALUES = st.recursive(
 def test_a_json_list_reads_the_same_in_pieces_of_any_size(tmp_path_factory, values, piece, indent):
     items = [item for value in values for item in ({"x": value}, 1.5e300)]
     path = written(tmp_path_factory.mktemp("list") / "a.json", json.dumps(items, indent=indent))
-    with patch.object(records, "PIECE", piece):
+    with patch.object(json_window, "PIECE", piece):
         file = TableFile(path, skip_bad_rows=True)
         assert file.whole().cells == {"x": values}
     assert len(file.bad_rows) == len(values)

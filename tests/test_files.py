@@ -99,7 +99,7 @@ def test_stray_quotes_in_a_tsv_are_text(tmp_path, answers):
             '{"question": "a", "answers": ["b", "c"], "labels": [1]}',
             "one label for each",
         ),
-        ("a.docx", "words", "no known corpus"),
+        ("a.docx", "words", "no known export"),
     ],
 )
 def test_the_cause_is_named(tmp_path, name, content, message):

@@ -410,4 +410,4 @@ def test_the_dates_of_a_table_of_posts(tmp_path, later, earlier):
 def test_doubtful_dates_leave_the_rows_order(tmp_path, caplog):
     text = "thread_id,text,date\n1,Why?,2/1/2026\n1,Because,1/2/2026"
     assert Export(write(tmp_path, {"posts.csv": text})).threads == {"Why?": ["Because"]}
-    assert "dates are not used" in caplog.text
+    assert "dates in 'date' are not used" in caplog.text

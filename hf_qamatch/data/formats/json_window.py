@@ -80,7 +80,7 @@ class JsonWindow:
 
     def entries(self, brackets: str) -> Iterator[None]:
         """Pass a list, for "[]", or an object, for "{}". The caller takes each entry."""
-        opening, closing = brackets
+        opening, closing = brackets[0], brackets[1]
         self.take(opening)
         mark = self.take(closing) if self.peek() == closing else ","
         while mark == ",":

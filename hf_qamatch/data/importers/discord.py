@@ -20,12 +20,12 @@ class Channel(Shape):
     guild: str = Field(validation_alias=AliasPath("guild", "id"))
     id: int = Field(validation_alias=AliasPath("channel", "id"), lt=2**64)
     kind: str = Field(validation_alias=AliasPath("channel", "type"))
-    name: str | None = Field(None, validation_alias=AliasPath("channel", "name"))
-    after: str | None = Field(None, validation_alias=AliasPath("dateRange", "after"))
+    name: str | None = Field(default=None, validation_alias=AliasPath("channel", "name"))
+    after: str | None = Field(default=None, validation_alias=AliasPath("dateRange", "after"))
 
 
 class Attachment(Shape):
-    name: str | None = Field(None, alias="fileName")
+    name: str | None = Field(default=None, alias="fileName")
 
 
 class Message(Shape):
@@ -33,10 +33,10 @@ class Message(Shape):
     type: str
     timestamp: Time = None
     content: str | None = None
-    name: str | None = Field(None, validation_alias=AliasPath("author", "name"))
-    tag: str | None = Field(None, validation_alias=AliasPath("author", "discriminator"))
-    is_bot: bool | None = Field(None, validation_alias=AliasPath("author", "isBot"))
-    parent: str | None = Field(None, validation_alias=AliasPath("reference", "messageId"))
+    name: str | None = Field(default=None, validation_alias=AliasPath("author", "name"))
+    tag: str | None = Field(default=None, validation_alias=AliasPath("author", "discriminator"))
+    is_bot: bool | None = Field(default=None, validation_alias=AliasPath("author", "isBot"))
+    parent: str | None = Field(default=None, validation_alias=AliasPath("reference", "messageId"))
     attachments: tuple[Attachment, ...] = ()
 
 

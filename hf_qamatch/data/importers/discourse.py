@@ -20,7 +20,7 @@ class Entry(Shape):
     topic_id: int
     post_number: int
     post_type: int = REGULAR
-    text: str | None = Field(None, validation_alias=AliasChoices("cooked", "raw"))
+    text: str | None = Field(default=None, validation_alias=AliasChoices("cooked", "raw"))
     username: str | None = None
     user_id: int | None = None
     avatar_template: str | None = None
@@ -48,7 +48,9 @@ class Page(Shape):
     archetype: str | None = None
     closed: bool | None = None
     posts_count: int | None = None
-    solution: int | None = Field(None, validation_alias=AliasPath("accepted_answer", "post_number"))
+    solution: int | None = Field(
+        default=None, validation_alias=AliasPath("accepted_answer", "post_number")
+    )
     deleted_at: str | None = None
 
 

@@ -1,13 +1,14 @@
 """One file of an export."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from ...models.errors import InputError
 from ..formats.blocks import Cell
@@ -18,6 +19,11 @@ Record = Mapping[str, Cell]
 
 HEAD = 4096  # bytes
 HOST = re.compile(r"([a-z0-9-]+\.)+(com|org|net|dev|app|edu|gov|info|community|[a-z]{2})")
+
+
+def above(file: File) -> File:
+    """The folder that holds it."""
+    return Path(os.path.abspath(file)).parent if isinstance(file, Path) else cast(File, file.parent)
 
 
 @dataclass
@@ -43,10 +49,6 @@ class ExportFile:
     def site(self) -> str | None:
         """What links start with, for a service whose exports do not say."""
         return self.given_site or (self.host and f"https://{self.host}")
-
-    @property
-    def folder(self) -> File:
-        return self.file.absolute().parent if isinstance(self.file, Path) else self.file.parent
 
     @property
     def size(self) -> int:

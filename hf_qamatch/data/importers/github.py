@@ -24,8 +24,8 @@ GH_PAGE = 100  # `gh issue list` stops at this many comments, and does not say s
 
 
 class Author(Shape):
-    login: str | None = Field(None, validation_alias=AliasChoices("login", "name"))
-    kind: str | None = Field(None, validation_alias=AliasChoices("type", "__typename"))
+    login: str | None = Field(default=None, validation_alias=AliasChoices("login", "name"))
+    kind: str | None = Field(default=None, validation_alias=AliasChoices("type", "__typename"))
 
     @model_validator(mode="before")
     @classmethod
@@ -37,8 +37,8 @@ class Connection(Shape):
     """Comments: as a list, as GraphQL's `nodes` or `edges`, or only counted."""
 
     nodes: tuple["Item | None", ...] = ()
-    total: int | None = Field(None, alias="totalCount")
-    page: dict[str, bool | str | None] = Field({}, alias="pageInfo")
+    total: int | None = Field(default=None, alias="totalCount")
+    page: dict[str, bool | str | None] = Field(default={}, alias="pageInfo")
 
     @model_validator(mode="before")
     @classmethod
@@ -64,20 +64,22 @@ class Connection(Shape):
 class Item(Shape):
     """An issue, a discussion or a comment."""
 
-    id: str | None = Field(None, validation_alias=AliasChoices("node_id", "id"))
-    url: str | None = Field(None, validation_alias=AliasChoices("html_url", "url"))
+    id: str | None = Field(default=None, validation_alias=AliasChoices("node_id", "id"))
+    url: str | None = Field(default=None, validation_alias=AliasChoices("html_url", "url"))
     title: str | None = None
-    body: str | None = Field(None, validation_alias=AliasChoices(*BODIES))
-    author: Author | None = Field(None, validation_alias=AliasChoices("author", "user"))
-    time: Time = Field(None, validation_alias=AliasChoices("createdAt", "created_at"))
+    body: str | None = Field(default=None, validation_alias=AliasChoices(*BODIES))
+    author: Author | None = Field(default=None, validation_alias=AliasChoices("author", "user"))
+    time: Time = Field(default=None, validation_alias=AliasChoices("createdAt", "created_at"))
     state: str | None = None
     closed: bool | None = None
-    comments: Connection | None = Field(None, validation_alias=AliasChoices("comments", "replies"))
+    comments: Connection | None = Field(
+        default=None, validation_alias=AliasChoices("comments", "replies")
+    )
     comment_data: tuple["Item", ...] = ()
     answer: "Item | None" = None
-    is_answer: bool | None = Field(None, alias="isAnswer")
-    hidden_as: str | None = Field(None, alias="minimizedReason")
-    deleted_at: str | None = Field(None, alias="deletedAt")
+    is_answer: bool | None = Field(default=None, alias="isAnswer")
+    hidden_as: str | None = Field(default=None, alias="minimizedReason")
+    deleted_at: str | None = Field(default=None, alias="deletedAt")
 
     def is_same(self, other: Self) -> bool:
         pairs = (self.id, other.id), (self.url, other.url), (self.time, other.time)

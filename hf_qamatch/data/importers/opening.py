@@ -131,6 +131,7 @@ def _posts(found: dict[Importer, list[ExportFile]]) -> Generator[Post, None, Non
     """Every file's posts, with a bar."""
     total = sum(file.size for files in found.values() for file in files)
     done = 0
+    current: ExportFile
 
     def in_turn(files: Sequence[ExportFile]) -> Iterator[ExportFile]:
         nonlocal done, current

@@ -86,18 +86,23 @@ def import_table(source: Source, first: Cells) -> Source:
 
 
 class _Dates:
-    """Nobody named this column, so dates that can be read in two ways do not stop the reading."""
+    """Nobody named this column, so a date that cannot be read does not stop the reading."""
 
     def __init__(self, times: Times) -> None:
-        self.times: Times | None = times
+        self.times = times
+        self.problem: str | None = None  # the first
+        self._is_doubtful = False  # whether the day or the month comes first
 
     def seconds(self, value: object) -> float | None:
+        if self._is_doubtful or is_empty(value):
+            return None
         try:
-            number = self.times and self.times.number(value)
+            number = self.times.number(value)
         except InputError as error:
-            logger.warning("The dates are not used, so posts keep the rows' order. %s", error)
-            self.times = number = None
+            self._is_doubtful, self.problem = True, str(error)
+            return None
         if number is None or number < FIRST_TIME:  # such as a time of day
+            self.problem = self.problem or f"{value!r:.40} is no date such as 2026-12-31 23:59."
             return None
         return number / 1000 if number > 1000 * FIRST_TIME else number
 
@@ -129,6 +134,12 @@ def _posts(source: Source, columns: dict[str, str]) -> Iterator[Post]:
             previous = thread
             yield _post(values, index, thread, rows + index + 1)._replace(left_out=left_out)
         rows += size
+    if dates.problem:
+        logger.warning(
+            "Some dates in %r are not used, and their threads keep the rows' order. %s",
+            columns["question_time"],
+            dates.problem,
+        )
 
 
 def _post(values: Values, index: int, thread: str, row: int) -> Post:

@@ -9,7 +9,7 @@ from functools import partial
 from pydantic import AliasChoices, AliasPath, Field
 
 from ..sources import File
-from .files import ExportFile, Record
+from .files import ExportFile, Record, above
 from .posts import BOT, DELETED, NOTICE, PRIVATE, Post, attached
 from .records import Shape
 
@@ -38,10 +38,10 @@ class Message(Shape):
     reply_count: int | None = None
     files: list[Named] | None = None
     deleted_ts: str | None = Field(
-        None,
+        default=None,
         validation_alias=AliasChoices("deleted_ts", "original_ts", AliasPath("original", "ts")),
     )
-    replies: list["Message"] = Field([], alias="slackdump_thread_replies")
+    replies: list["Message"] = Field(default=[], alias="slackdump_thread_replies")
 
 
 class History(Shape):
@@ -70,7 +70,7 @@ class Workspace:
 
     def name(self, message: Message) -> str | None:
         """Each user keeps the first name that is found, so that they stay one person."""
-        own = message.user_profile and message.user_profile.name
+        own = message.user_profile.name if message.user_profile else None
         return message.user and (self.names.setdefault(message.user, own) or message.user)
 
 
@@ -83,7 +83,7 @@ def recognises(first: Record) -> bool:
 def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
     workspaces: dict[str, Workspace] = {}
     for file in files:
-        folder = file.folder.parent
+        folder = above(above(file.file))
         if str(folder) not in workspaces:
             workspaces[str(folder)] = Workspace(folder, file)
         workspace = workspaces[str(folder)]
@@ -96,7 +96,8 @@ def posts(files: Iterable[ExportFile]) -> Iterator[Post]:
             channel = history.name or history.channel_id or named
             # A private channel is read only if it alone is asked for.
             is_private = workspace.has_private and channel not in workspace.public
-            is_private = (is_private and len(file.path.parts) > 2) or DIRECT.fullmatch(channel)
+            is_private &= len(file.path.parts) > 2
+            is_private |= DIRECT.fullmatch(channel) is not None
             key = history.channel_id or workspace.ids.get(channel)
             archive = key and f"{file.given_site or 'https://slack.com'}/archives/{key}"
             for message in history.messages:

@@ -79,6 +79,8 @@ def _rows(file: ExportFile) -> Iterator[dict[str, str]]:
                 raise InputError(
                     f"{file.name}, line {error.lineno}: not valid XML ({problem})."
                 ) from None
+            except (LookupError, ValueError) as error:  # The first line names an encoding.
+                raise InputError(f"{file.name} cannot be read ({error}).") from None
             waiting = 0 if rows else waiting + len(piece)
             if waiting > MAX_ROW:
                 raise InputError(f"{file.name} has a row of more than {MAX_ROW:,} bytes.")
