@@ -1,7 +1,10 @@
 """Draws the manual's pictures of pages, in Chromium: python -m docs.pictures"""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi.testclient import TestClient
 from playwright.sync_api import Page, Route, sync_playwright
@@ -52,11 +55,36 @@ def report(page: Page, matcher: Matcher) -> None:
     save(page, "triage.png", above="#open li:nth-child(5)")
 
 
+def labelling(page: Page, matcher: Matcher) -> None:
+    command = [sys.executable, "-m", "hf_qamatch", "label", "example"]
+    with (
+        TemporaryDirectory() as folder,
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder) as server,
+    ):
+        assert server.stdout is not None
+        try:
+            page.set_viewport_size({"width": 1280, "height": 690})
+            page.goto(server.stdout.readline())
+            while page.wait_for_selector("main:not(.loading) .reply"):
+                if page.locator(".reply").count() == 3 and page.locator(".reply mark").count():
+                    break
+                page.keyboard.press("a")
+            page.keyboard.press("Enter")
+            page.wait_for_selector("#status:has-text('Saved')")
+            page.locator("#progress").evaluate(
+                "(it, folder) => (it.lastChild.data = it.lastChild.data.replace(folder, ''))",
+                f"{Path(folder).resolve()}/",
+            )
+            page.screenshot(path=DOCS / "labelling.png")
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     matcher = Matcher.from_pretrained()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for draw in (report, explanation, ranking):
+        for draw in (report, explanation, ranking, labelling):
             draw(browser.new_page(), matcher)
 
 

@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md and docs/speed.md, and the chart, from result files."""
+"""The tables of docs/accuracy.md, labelling.md and speed.md, and the chart, from result files."""
 
 import json
 from pathlib import Path
@@ -159,6 +159,19 @@ def speed_tables() -> dict[str, str]:
     }
 
 
+def label_order_table() -> str:
+    corpora = json.loads((RESULTS / "label-order.json").read_text("utf-8"))
+
+    def cell(budgets: dict[str, list[float]]) -> str:
+        return " / ".join(f"{mean:+.2f} ± {reach:.2f}" for mean, reach in budgets.values())
+
+    rows = [["Random order", *(cell(each["random"]) for each in corpora.values())]]
+    for name in corpora["six sites"]["leads"]:
+        leads = [cell(each["leads"][name]) for each in corpora.values()]
+        rows.append([name.replace("_", " ").capitalize(), *leads])
+    return markdown_table(["", *corpora], rows)
+
+
 def documents() -> dict[Path, str]:
     baselines = {"tfidf": "TF-IDF + logistic regression", "overlap": "IDF-weighted word overlap"}
     wikiqa = {
@@ -177,6 +190,7 @@ def documents() -> dict[Path, str]:
     general = general_tables()
     tables = {
         ROOT / "docs/accuracy.md": accuracy | general,
+        ROOT / "docs/labelling.md": {"label order": label_order_table()},
         ROOT / "docs/speed.md": speed_tables(),
         ROOT / "model_cards/bgmn-general.md": general,
     }

@@ -115,7 +115,7 @@ def test_a_spreadsheet_may_sort_it_add_notes_and_respell_labels(path, separator)
     rows[0]["label"] = "bad "
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.DictWriter(file, sorted(rows[0]), delimiter=separator)
-        writer.writeheader()
+        writer.writerow({name: name.title() if name != "note" else name for name in rows[0]})
         writer.writerows([*rows, {}])
     assert load_splits(path)["train"].answers == ANSWERS
     set_labels(path, *threads_of(ROWS), ["Good"])
@@ -137,8 +137,9 @@ def test_a_spreadsheet_may_sort_it_add_notes_and_respell_labels(path, separator)
 def test_a_file_that_cannot_be_read_is_named_and_left_alone(path, spoil, message):
     content = spoil(path.read_text("utf-8-sig"))
     path.write_bytes(content)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError, match=message) as refusal:
         set_labels(path, *threads_of(forum_rows(1)), ["Good"])
+    assert not any(flag in str(refusal.value) for flag in ("--encoding", "--skip-bad-rows"))
     assert path.read_bytes() == content
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ..models.errors import InputError
 from . import saved_labels
-from .columns import Columns
+from .columns import Columns, find_column
 from .corpora import recognise_corpus
 from .formats.bad_rows import BadRows
 from .formats.blocks import Block
@@ -154,7 +154,7 @@ def _pairs_or_posts(source: Source) -> Source:
     first = next(blocks)
     begun: list[Iterable[Block]] = [chain(iter([first]), blocks)]
     resumed = replace(source, blocks=lambda: begun.pop() if begun else source.blocks())
-    if saved_labels.MARK in first.cells:
+    if find_column(first.cells, saved_labels.MARK):
         return saved_labels.restored(resumed)
     if not source.columns.hold_posts(first.cells):
         return resumed

@@ -6,6 +6,7 @@ from math import inf
 
 from ..labels import label_name
 from ..models.errors import InputError
+from .columns import find_column
 from .formats.blocks import Block, Cell, Cells
 from .formats.cell_text import is_formula
 from .reader import Source
@@ -43,6 +44,12 @@ def unprotected(cell: Cell) -> Cell:
     return cell.removeprefix("'") if isinstance(cell, str) else cell
 
 
+def own_names(cells: Cells) -> Cells:
+    """With the columns' names as we spell them."""
+    names = {find_column(cells, name): name for name in HEADER}
+    return {names.get(name, name): values for name, values in cells.items()}
+
+
 def restored(source: Source) -> Source:
     """Saved labels with their texts as they were written, and each thread in posting order.
 
@@ -52,6 +59,7 @@ def restored(source: Source) -> Source:
     cells = {
         name: [cell for block in blocks for cell in block.cells[name]] for name in blocks[0].cells
     }
+    cells = own_names(cells)
     check_version(cells)
     lines = [line for block in blocks for line in block.lines or ()]
     rows = list(range(len(cells[MARK])))

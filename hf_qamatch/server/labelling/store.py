@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from .threads import LONGEST, Thread
 
 Record = dict[str, str]  # a row's cells as the file has them, with any columns of the user's own
 LOCK_SECONDS = 20
+ADVICE_FOR_DATA = re.compile(" Save it as| --skip-bad-rows")  # Those flags are not for this file.
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,7 @@ class LabelFile:
             with self._lock:
                 content = self._target.read_bytes() if self._target.exists() else None
                 if content != self._content:
-                    self._header, self._threads = (
-                        (HEADER, {}) if content is None else self._parsed()
-                    )
+                    self._header, self._threads = self._parsed() if content else (HEADER, {})
                     self._content = content
                 yield
         except Timeout:
@@ -118,16 +118,17 @@ class LabelFile:
         try:
             block = TableFile(self.path).whole()
         except InputError as error:
-            problem = str(error).partition(" Save it as")[0]  # That advice is for DATA.
+            problem = ADVICE_FOR_DATA.split(str(error))[0]
             raise InputError(f"{problem} {self._advice()}") from None
+        cells = saved_labels.own_names(block.cells)
         for name in (MARK, "label", "question", "answer", "question_id", "answer_id"):
-            if name not in block.cells:
+            if name not in cells:
                 raise InputError(f"{self.path} has no column {name!r}. {self._advice()}")
-        saved_labels.check_version(block.cells)
-        header = [*block.cells, *(name for name in HEADER if name not in block.cells)]
+        saved_labels.check_version(cells)
+        header = [*cells, *(name for name in HEADER if name not in cells)]
         threads: dict[str, SavedThread] = {}
-        for row, values in enumerate(zip(*block.cells.values(), strict=True)):
-            record = dict(zip(block.cells, map(str, values), strict=True))
+        for row, values in enumerate(zip(*cells.values(), strict=True)):
+            record = dict(zip(cells, map(str, values), strict=True))
             place = row_place(row + 1, block.lines[row] if block.lines else None)
             record["label"] = self._label(record["label"], place)
             thread = threads.setdefault(record["question_id"], SavedThread(header, []))
