@@ -116,6 +116,8 @@ def test_confirming_correcting_and_undoing_from_the_keyboard(page, forum):
     sees(page, "#question", "Every reply here has a label")
     sees(page, "#progress", "9 labels in 3 threads")
     assert forum.labels() == ["Bad", "Potential", "Bad", *["Bad", "Good", "Bad"] * 2]
+    page.reload()
+    sees(page, "#question", "Every reply here has a label")
     press(page, "ArrowLeft")
     is_at(page, 2)
 

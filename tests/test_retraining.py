@@ -1,8 +1,10 @@
 """Retraining on saved labels, and what is said about it."""
 
+import json
 import shlex
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +55,7 @@ def test_from_the_page_to_a_better_model_that_triages(tmp_path, monkeypatch):
 
     old, new = (Matcher.from_pretrained(name).settings for name in (None, status["model"]))
     assert (new.roles, new.labels, new.thread_size) == (old.roles, old.labels, old.thread_size)
+    assert json.loads(Path(status["model"], "training.json").read_bytes())["dev_threads"]
     assert main(shlex.split(status["command"])[1:]) == 0
     assert (tmp_path / "report.html").exists()
 

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from labelling import forum_rows, threads_of
 
+from hf_qamatch import Matcher
 from hf_qamatch.cli.main import main
 from hf_qamatch.data import load_splits
 from hf_qamatch.data.saved_labels import protected, unprotected
@@ -80,6 +81,15 @@ def test_what_is_saved_today_is_read_whole_and_names_nobody(tmp_path):
 def test_evaluate_reads_it(path, capsys):
     assert main(["evaluate", str(path), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["pairs"] == 4
+
+
+def test_train_reads_it_as_threads_and_keeps_the_roles(tmp_path):
+    for thread in threads_of(forum_rows(12)):
+        set_labels(tmp_path / "l.csv", thread, ["Bad", "Good", None])
+    quick = ["--max-steps", "1", "--set", "cross_validate=false"]
+    assert main(["train", str(tmp_path / "l.csv"), "--output", str(tmp_path / "new"), *quick]) == 0
+    settings = Matcher.from_pretrained(tmp_path / "new").settings
+    assert settings.thread_size and settings.roles["answer"] == "Good"
 
 
 def test_a_label_that_was_chosen_only_once_is_no_slip(tmp_path):

@@ -189,6 +189,7 @@ class Reader:
             and self._hides_labels(cells, layout),
             has_ids=has_ids,
             numbered=layout.nested and not has_ids,
+            threads=self.source.threads,
         )
 
     def _hides_labels(self, cells: Cells, layout: Layout) -> bool:

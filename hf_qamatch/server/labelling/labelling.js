@@ -28,7 +28,7 @@ function draw() {
   byId("confirm").disabled = !offered;
   byId("confirm-all").disabled = !openGuesses().length;
   byId("undo").disabled = !undoable.length && !unsaved;
-  byId("back").disabled = isFirst || lastKey === null;
+  byId("back").disabled = isFirst;
   byId("status").textContent = unsaved ? "Saving…" : isMoving ? "Loading…" : hasSaved ? "Saved ✓" : "";
 }
 
@@ -155,7 +155,7 @@ const ACTIONS = {
   confirm: () => choose([current()], (reply) => reply.wanted ?? reply.guess.label),
   "confirm-all": () => choose(openGuesses(), (reply) => reply.guess.label),
   undo,
-  back: () => go(thread ? "back" : "here"),
+  back: () => go(thread || !lastKey ? "back" : "here"),
   skip: () => go("next"),
   retrain: () => saves.then(() => followRetraining(true)),
 };

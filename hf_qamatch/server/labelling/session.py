@@ -44,10 +44,12 @@ class Session:
         self._places = {thread.key: place for place, thread in enumerate(threads)}
 
     def show(self, key: str | None, step: Step) -> Shown:
-        """A step from a thread; or with none, where the user stopped."""
+        """A step from a thread; or with none, back to the last one, or to where the user stopped."""
         saved = self.file.read()
         place: int | None
-        if key is None:
+        if key is None and step == "back":
+            place = len(self.threads) - 1
+        elif key is None:
             latest = next((key for key in reversed(saved) if key in self._places), None)
             place = self._unfinished_from(self._place(latest) if latest else 0, saved)
         elif step == "next":
