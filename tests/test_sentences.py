@@ -67,9 +67,9 @@ def test_explain_without_torch(monkeypatch):
     light = matcher.explain(POOL, REPLY)
     assert light.best_sentence.text == full.best_sentence.text == "At <b>6</b> pm."
     assert light.score == pytest.approx(full.score, abs=1e-4)
-    assert "hf-qamatch" in light.note and light.note in str(light)
+    assert "pip install" in light.note and light.note in str(light)
     assert light.to_dict()["note"] == light.note and "words" in full.to_dict()
-    with pytest.raises(ValueError, match="hf-qamatch"):
+    with pytest.raises(ValueError, match="pip install"):
         _ = light.words
 
 
