@@ -27,7 +27,8 @@ class Export:
 
     def __init__(self, path, columns=None, **options):
         source = open_splits(path, columns or Columns(), **options)["train"]
-        self.table, self.left_out = Reader(source).whole(), dict(source.left_out)
+        self.table = Reader(source).whole()
+        self.left_out = dict(self.table.origin.left_out)
         assert self.table.origin.threads
         assert SECRET not in repr([block.cells for block in source.blocks()])
 

@@ -125,6 +125,7 @@ class Reader:
             has_labels="label" in values,
             has_ids=True,
             threads=True,
+            left_out=self.source.left_out,
         )
         return Table(values, origin)
 

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -50,6 +50,7 @@ class Origin:
     has_ids: bool = False  # whether it has question ids of its own
     numbered: bool = False  # Its rows are threads, and their numbers stand in for ids.
     threads: bool = False  # It is known to hold whole threads, each together and in posting order.
+    left_out: Mapping[str, int] = field(default_factory=dict)  # of an export, by what it is
 
 
 class Table:

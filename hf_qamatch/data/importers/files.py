@@ -1,7 +1,6 @@
 """One file of an export."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -23,7 +22,7 @@ HOST = re.compile(r"([a-z0-9-]+\.)+(com|org|net|dev|app|edu|gov|info|community|[
 
 def above(file: File) -> File:
     """The folder that holds it."""
-    return Path(os.path.abspath(file)).parent if isinstance(file, Path) else cast(File, file.parent)
+    return file.absolute().parent if isinstance(file, Path) else cast(File, file.parent)
 
 
 @dataclass
