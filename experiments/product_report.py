@@ -8,6 +8,7 @@ from hf_qamatch.evaluation.tables import markdown_table
 
 from .general.tables import general_tables
 from .pages import filled, spread
+from .speed_report import FASTEST, SAMPLE, speed, speed_tables
 from .workspace import RESULTS, ROOT, SEMEVAL
 
 PEERS = {
@@ -23,16 +24,11 @@ SEMEVAL_COLUMNS = {
     "2015 MAP": ("2015", "map"),
     "2015 calibration error": ("2015", "calibration_error"),
 }
-BULK, SAMPLE, FASTEST = "Forum threads in bulk", "A twelfth of them", "TinyBERT int8"
 
 
 def results(pattern: str) -> list[dict[str, Any]]:
     paths = sorted((RESULTS / "accuracy").glob(f"{pattern}.json"))
     return [json.loads(path.read_text("utf-8")) for path in paths]
-
-
-def speed() -> dict[str, Any]:
-    return json.loads((ROOT / "benchmarks" / "results" / "speed.json").read_text("utf-8"))
 
 
 def published() -> dict[str, Any]:
@@ -112,51 +108,6 @@ def own_data_table(corpus: str, metrics: list[str], systems: dict[str, str]) -> 
     ]
     header = [f"{size.capitalize()} ({run['pairs']:,} pairs)" for size, run in runs.items()]
     return markdown_table(["Questions", *header], rows)
-
-
-def scoring_table(workloads: list[str]) -> str:
-    rates = {name: speed()["pairs_per_second"][name] for name in workloads}
-
-    def cell(found: dict[str, float], system: str) -> str:
-        if system not in found:
-            return ""
-        ratio = "" if system == FASTEST else f" ({found[system] / found[FASTEST]:.2f}x)"
-        return f"{found[system]:,.0f}{ratio}"
-
-    systems = dict.fromkeys(system for found in rates.values() for system in found)
-    return markdown_table(
-        ["", *rates], ([s, *(cell(found, s) for found in rates.values())] for s in systems)
-    )
-
-
-def speed_tables() -> dict[str, str]:
-    found = speed()
-    *english, chinese = (name for name in found["pairs_per_second"] if name != SAMPLE)
-    starts = found["cold_start_seconds"].items()
-    return {
-        "english": scoring_table(english),
-        "sample": scoring_table([SAMPLE]),
-        "int8": markdown_table(
-            ["", "Rank correlation with the original"],
-            ([name, f"{value:.3f}"] for name, value in found["peer_agreement"].items()),
-        ),
-        "chinese": scoring_table([chinese]),
-        "cold": markdown_table(
-            ["", "Seconds", "Peak MB"],
-            ([name, f"{value:.2f}", str(found["cold_start_mb"][name])] for name, value in starts),
-        ),
-        "growth": markdown_table(
-            ["Rows", "Seconds", "Peak MB"],
-            ([f"{int(n):,}", str(g["seconds"]), str(g["mb"])] for n, g in found["growth"].items()),
-        ),
-        "peak": markdown_table(
-            ["", f"Share of {found['peak_gmac']} billion multiply-adds a second"],
-            ([name, f"{share:.0%}"] for name, share in found["share_of_peak"].items()),
-        ),
-        "training": markdown_table(
-            ["", "Pairs a second"], ([name, f"{r:,.0f}"] for name, r in found["training"].items())
-        ),
-    }
 
 
 def label_order_table() -> str:

@@ -71,6 +71,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Its ops are too small to share; chunks run side by side.
         options.enable_mem_pattern = False  # No two calls have the same shapes.
+        options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED  # as it was traced
         return onnxruntime.InferenceSession(self.content, options, ["CPUExecutionProvider"])
 
 

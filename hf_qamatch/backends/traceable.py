@@ -13,8 +13,6 @@ from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.segments import Index, Segments, as_index, take
 from .recurrence import DOMAIN, function_of
 
-SMALL_WEIGHT = 1 << 14  # Multiplying a few spare rows by it takes less than picking the others.
-
 
 def make_traceable(model: QAMatchPreTrainedModel) -> None:
     """Change a model, in place, into one whose trace computes the same with fast ops."""
@@ -42,19 +40,18 @@ class GraphSegments(Segments):
     @staticmethod
     def project(values: Tensor, rows: Tensor, weight: Tensor) -> Tensor:
         """ONNX Runtime is slow to find distinct values, so the rows are ticked off."""
-        if weight.numel() <= SMALL_WEIGHT:
-            return take(values @ weight, rows)
         ticks = _Zeros.apply(torch._shape_as_tensor(values)[:1], torch.long)
         ticks = ticks.scatter(0, rows, torch.ones_like(rows))
         distinct = take(values, ticks.nonzero().squeeze(1))
         return take(distinct @ weight, take(ticks.cumsum(0) - 1, rows))
 
-    def sum(self, values: Tensor) -> Tensor:
+    def sum(self, values: Tensor, rows: Tensor | None = None) -> Tensor:
         shape = torch._shape_as_tensor(self.lengths)
         if values.ndim > 1:
             shape = torch.cat([shape, torch.tensor([int(values.shape[1])])])
         zeros = _Zeros.apply(shape, torch.float)
-        return _Scatter.apply(zeros, self.owners, values, "add")
+        items = values if rows is None else take(values, rows)
+        return _Scatter.apply(zeros, self.owners, items, "add")
 
     def max(self, values: Tensor) -> Tensor:
         return _Scatter.apply(take(values, self.starts), self.owners, values, "max")

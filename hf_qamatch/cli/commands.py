@@ -20,7 +20,7 @@ COMMANDS = {
     "compare": ("measuring", "Test whether two files of predictions really differ."),
     "train": ("building", "Train a model and write a checkpoint."),
     "push": ("pushing", "Upload a checkpoint, or a corpus, to the Hub."),
-    "export": ("exporting", "Add the graphs that --backend onnx runs."),
+    "export": ("exporting", "Add the ONNX graphs, which score fastest."),
     "serve": ("serving", "Rank and label replies over HTTP."),
     "corpora": ("listing", "List the known corpora and where to get them."),
 }
