@@ -103,9 +103,9 @@ class Segments:
         """[segments, ...] -> [items, ...]"""
         return take(values, self.owners)
 
-    def sum(self, values: Tensor) -> Tensor:
-        """[items, width] -> [segments, width]"""
-        return self._bags(values, "sum")
+    def sum(self, values: Tensor, rows: Tensor | None = None) -> Tensor:
+        """[items, width] -> [segments, width]. With `rows` [items], those rows are the items."""
+        return self._bags(values, "sum", rows=rows)
 
     def mean(self, values: Tensor) -> Tensor:
         """[items, width] -> [segments, width]"""

@@ -45,8 +45,8 @@ class WordOverlap(nn.Module):
         shared = sides.sum(own * is_shared[:, None].to(own))  # [2 * pairs, 2]
         overlap = torch.cat([(1 + shared).log(), 4 * shared / sides.sum(own)], dim=1)
 
-        salience = take(importance[:, 0].exp(), read.rows)
-        topics = texts.weighted_sum(read.vectors, salience, read.rows) * (1 + self.stretch)
+        salient = read.vectors * importance[:, :1].exp()
+        topics = texts.sum(salient, read.rows) * (1 + self.stretch)
         question, answer = take(F.normalize(topics, eps=1e-4), pairs).unbind(dim=1)
         cosine = 5 * (question * answer).sum(dim=1, keepdim=True)
         bends = [cosine, (cosine - 1).relu(), (cosine - 2).relu(), (2 * cosine).tanh()]

@@ -26,10 +26,10 @@ class BGMNAttentions(NamedTuple):
 class GatedMemory(nn.Module):
     """One direction of section 3.2: a summary of one text reads the other, hop after hop."""
 
-    def __init__(self, config: BGMNConfig) -> None:
+    def __init__(self, config: BGMNConfig, reads_questions: bool) -> None:
         super().__init__()
         width = 2 * config.hidden_size
-        self.hops = config.hops
+        self.hops, self.reads_questions = config.hops, reads_questions
         self.gate = nn.Linear(2 * width, 2 * width) if config.gating else None  # W_r
         self.key = nn.Linear(width, config.attention_size, bias=False)  # W_n's part on h
         self.query = nn.Linear(2 * width, config.attention_size)  # W_n's part on r
@@ -66,7 +66,10 @@ class GatedMemory(nn.Module):
     ) -> tuple[Tensor, list[Tensor]]:  # [pairs, 2 * hidden], and [tokens] for each hop
         # tanh(x) is 2 * sigmoid(2x) - 1, which is far faster, and the softmax ignores the -1.
         key, score, hops = 2 * self.key.weight.T, 2 * self.score.weight[0], []
-        keys = words.project(states, items, key)  # A question's keys serve all of its replies.
+        if self.reads_questions:  # A question's keys serve all of its replies.
+            keys = words.project(states, items, key)
+        else:
+            keys = take(states, items) @ key
         for _ in range(self.hops):
             relevance = torch.cat([summary, memory], dim=1)
             if self.gate is not None:
@@ -86,10 +89,10 @@ class BGMNForSequenceClassification(QAMatchPreTrainedModel):
         self.chunk_tokens = min(self.chunk_tokens, CHUNK_STATES // config.hidden_size)
         self.encoder = TextEncoder(config)
         self.question_memory = (
-            None if config.direction == "question_to_answer" else GatedMemory(config)
+            None if config.direction == "question_to_answer" else GatedMemory(config, True)
         )
         self.answer_memory = (
-            None if config.direction == "answer_to_question" else GatedMemory(config)
+            None if config.direction == "answer_to_question" else GatedMemory(config, False)
         )
         self.signals = PairSignals(config)
         self.dropout = nn.Dropout(config.dropout)
