@@ -9,6 +9,8 @@ import httpx2
 import pytest
 from browsing import running
 from helpers import read_csv, table_of_rows, write_csv
+from hypothesis import given
+from hypothesis import strategies as st
 from labelling import KEY, app_of, forum_posts, forum_rows, give, labelling, shown, threads_of
 
 from hf_qamatch import Matcher
@@ -215,3 +217,24 @@ def test_a_post_is_shown_as_paragraphs_quotes_and_code(text):
         ("code", ["vector<int> v;"]),
         ("text", ["", "Done & dusted", ""]),
     ]
+
+
+MARKUP = [
+    "<![",
+    "<![if x]>",
+    "<!",
+    "<?",
+    "<",
+    "</",
+    "<pre>",
+    "</p>",
+    "<a href=",
+    "&#",
+    "```",
+    "\n> ",
+]
+
+
+@given(st.lists(st.sampled_from([*MARKUP, "word", " ", "]>", ">"])).map("".join))
+def test_broken_markup_hides_no_thread(rest):
+    assert readable(f"<p>Start</p>{rest}")[0].parts[0].removeprefix("<p>").startswith("Start")

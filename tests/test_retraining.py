@@ -12,13 +12,15 @@ import torch
 from helpers import LABELS, table_of_rows, write_csv
 from labelling import forum_posts, forum_rows, give, labelling, shown, threads_of
 
-from hf_qamatch import Matcher
+from hf_qamatch import Matcher, training
 from hf_qamatch.cli.main import main
 from hf_qamatch.models.errors import InputError
 from hf_qamatch.server.labelling import trial
 from hf_qamatch.server.labelling.retraining import Retraining
 from hf_qamatch.server.labelling.store import Change, LabelFile
 from hf_qamatch.server.labelling.trial import Trial, held_out, run_trial, verdict_of
+from hf_qamatch.training import load_recipe
+from hf_qamatch.training.fit import starting_point
 
 ODD = ["Good", "Bad", "Bad"]  # On this forum, "lol" is the answer. The bundled model must learn it.
 
@@ -68,6 +70,16 @@ def test_labels_of_pairs_keep_the_thread_context_and_foreign_ones_are_left_out(t
     old, new = (Matcher.from_pretrained(name) for name in (None, tmp_path / "new"))
     assert (new.settings.roles, new.settings.languages) == (old.settings.roles, ("en",))
     assert torch.equal(*(each.torch_model.context.dense.weight for each in (old, new)))
+
+
+def test_a_language_that_the_model_cannot_read_starts_from_scratch(tmp_path, encoder, monkeypatch):
+    small = {"epochs": 1, "cross_validate": False, "model.embedding_size": 12}
+    monkeypatch.setattr(training, "load_recipe", lambda name: load_recipe(name).changed(small))
+    monkeypatch.setattr(starting_point, "choose_encoder", lambda languages: encoder)
+    rows = [row | {"question": f"这个可以吗？{row['question_id']}"} for row in forum_rows(40)]
+    outcome = run_trial(saved(tmp_path / "l.csv", rows, ODD), tmp_path / "new")
+    assert (outcome.from_scratch, outcome.kept_base, outcome.unread_labels) == (True, False, 0)
+    assert Matcher.from_pretrained(tmp_path / "new").unreadable(["这个可以吗？"]) == [None]
 
 
 def test_no_held_out_thread_is_trained_on(tmp_path, monkeypatch):

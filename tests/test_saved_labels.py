@@ -15,7 +15,6 @@ from labelling import forum_rows, threads_of
 from hf_qamatch import Matcher
 from hf_qamatch.cli.main import main
 from hf_qamatch.data import load_splits
-from hf_qamatch.data.saved_labels import protected, unprotected
 from hf_qamatch.models.errors import InputError
 from hf_qamatch.server.labelling.store import Change, LabelFile
 from hf_qamatch.training import Recipe
@@ -99,9 +98,13 @@ def test_a_label_that_was_chosen_only_once_is_no_slip(tmp_path):
     assert (prepared.labels, prepared.positive_label) == (LABELS, "Good")
 
 
-@given(st.text("'=+-@ \t\r\n1/.eTRUE"))
-def test_protection_can_be_taken_off(text):
-    assert unprotected(protected(text)) == text
+@given(st.text("'=+-@ \t\r\n1/.eTRUE\",;\0\x85\u2028é", min_size=1).filter(str.strip))
+def test_any_text_comes_back_as_it_was(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("labels") / "l.csv"
+    (thread,) = threads_of([{"question": text, "answer": text}])
+    set_labels(path, thread, ["Good"])
+    assert load_splits(path)["train"].pairs == [(thread.question, thread.replies[0].text)]
+    assert labels_in(path, thread) == ["Good"]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "@user", " =A1", "3/4", "007", "1e5", "true", "Mar 3"])

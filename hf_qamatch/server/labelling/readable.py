@@ -11,6 +11,7 @@ from .threads import LONGEST
 MARK_START, MARK_END = "\ue000", "\ue001"  # around the sentence that answers
 IS_HTML = re.compile(r"</(?:p|div|li|pre|blockquote|td)>|<br ?/?>|<a href=", re.IGNORECASE)
 CAPTION = re.compile(r'<div class="meta">.{0,1000}?</div>', re.DOTALL)  # Discourse's, of a picture
+ODD_SECTION = re.compile(r"<!\[(?!(?:end)?if[ \]])")  # HTMLParser raises on most but Outlook's.
 FENCED = re.compile(r"```(?:[\w+#-]*\n)?(.*?)```", re.DOTALL)
 QUOTED = re.compile(r"((?:^(?:>|&gt;)(?!>> ).*\n?)+)", re.MULTILINE)
 _BLOCKS = """article aside blockquote body center dd details div dl dt h1 h2 h3 h4 h5 h6 header hr
@@ -82,7 +83,7 @@ class _Html(HTMLParser):
     @classmethod
     def pieces(cls, text: str) -> list[tuple[Kind, str]]:
         parser = cls()
-        parser.feed(text)
+        parser.feed(ODD_SECTION.sub("&lt;![", text))
         parser.close()
         return [(kind, _tidied("".join(texts), kind)) for kind, texts in parser.found]
 
@@ -126,4 +127,4 @@ def _tidied(text: str, kind: Kind) -> str:
     if kind == "code":
         return text
     lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    return re.sub(r"\n*•\s+", "\n• ", lines)
+    return re.sub(r"(?<!\n)\n*+•\s+", "\n• ", lines)

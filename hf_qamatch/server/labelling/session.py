@@ -44,7 +44,7 @@ class Session:
         self._places = {thread.key: place for place, thread in enumerate(threads)}
 
     def show(self, key: str | None, step: Step) -> Shown:
-        """A step from a thread; or with none, back to the last one, or to where the user stopped."""
+        """A step from a thread. With none: back to the last one, or to where the user stopped."""
         saved = self.file.read()
         place: int | None
         if key is None and step == "back":

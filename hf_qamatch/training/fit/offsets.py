@@ -86,7 +86,7 @@ def likeliest_offsets(logits: Floats, labels: Ints) -> NDArray[np.float32]:
     def cost_and_slope(offsets: NDArray[np.float64]) -> tuple[float, Floats]:
         shifted, pull = logits + offsets, offsets / PRIOR_SPREAD**2
         cost = len(labels) * log_loss(shifted, labels, None) + offsets @ pull / 2
-        return cost, softmax(shifted).sum(axis=0) - counts + pull
+        return float(cost), softmax(shifted).sum(axis=0) - counts + pull
 
     return minimize(cost_and_slope, np.zeros(len(counts)), jac=True).x.astype(np.float32)
 
