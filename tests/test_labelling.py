@@ -86,6 +86,14 @@ def test_two_processes_lose_no_label_even_if_one_is_killed_at_work(posts):
     assert set(acknowledged) <= {(r["question_id"], r["answer_id"], r["label"]) for r in rows}
 
 
+@pytest.mark.parametrize(("dropped", "mark"), [("", "threads-1"), ("answer_author", "pairs-1")])
+def test_a_table_that_names_the_authors_holds_threads(tmp_path, dropped, mark):
+    rows = [{name: row[name] for name in row if name != dropped} for row in forum_rows(1)]
+    with labelling(write_csv(tmp_path / "t.csv", rows)) as (_, client):
+        give(client, shown(client), RIGHT)
+    assert {row["qamatch_labels"] for row in read_csv(tmp_path / "t.labels.csv")} == {mark}
+
+
 def test_an_export_is_shown_without_its_notices(tmp_path):
     texts = ["Where can I buy a sofa?", "<@U3> has joined", "Try the shop behind the mall."]
     messages = [

@@ -14,7 +14,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..data.reader import Reader
+from ..data.reader import Reader, Source
 from ..data.table import Table
 from ..data.threads import thread_ids
 from ..inference.triage.running import located
@@ -56,14 +56,17 @@ def label(
     matcher.check_ranking()
     columns = columns_of(data, order=order_column)
     source = source_of(replace(data, source=located(data.source)), columns, split)
-    tell_thread_order(threads, order_column, source.threads)
+    reader = Reader(source, (*COLUMNS, "time") if order_column else COLUMNS)
+    tables = begun_tables(reader)
+    reader.tell_columns()
+    has_authors = reader.layout is not None and reader.layout.has("answer_author")
+    as_threads = threads or source.threads or has_authors  # `triage` will read them so.
+    tell_thread_order(as_threads, order_column, source.threads)
     warnings.filterwarnings("ignore", category=TruncationWarning)
-    as_threads = threads or source.threads
     file = LabelFile(path, matcher.labels, as_threads)
     file.remove_leftovers()
     with listen(LOOPBACK, port) as listener, ExitStack() as cleanup:
-        reader = Reader(source, (*COLUMNS, "time") if order_column else COLUMNS)
-        sample = _sample(reader, threads, file.read())
+        sample = _sample(source, tables, threads, file.read())
         if not sample:
             raise InputError(f"{data.source} has no replies, so there is nothing to label.")
         trial = Trial(path, model.name, model.revision, model.device, model.any_language)
@@ -93,13 +96,13 @@ def labels_path(source: Path, output: Path | None) -> Path:
     return output.absolute()
 
 
-def _sample(reader: Reader, need_ids: bool, begun: Collection[str]) -> list[Thread]:
-    first_read = begun_tables(reader)
-    reader.tell_columns()
-    with scoring_bar(reader.source, first_read, " rows", action="Choosing") as (tables, progress):
+def _sample(
+    source: Source, tables: Iterator[Table], need_ids: bool, begun: Collection[str]
+) -> list[Thread]:
+    with scoring_bar(source, tables, " rows", action="Choosing") as (counted, progress):
 
         def checked() -> Iterator[Table]:
-            for table in tables:
+            for table in counted:
                 if need_ids:
                     thread_ids(table)
                 yield table
