@@ -157,7 +157,7 @@ def growth(pairs: Pairs, rows: int) -> dict[int, dict[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--rows", type=int, default=50_000, help="and ten times it, for memory")
+    parser.add_argument("--rows", type=int, default=30_000, help="and ten times it, for memory")
     parser.add_argument("--smoke", action="store_true", help="try every step on a few pairs")
     parser.add_argument("--output", type=Path, help=f"default: {RESULT.name}, unless --smoke")
     args = parser.parse_args()

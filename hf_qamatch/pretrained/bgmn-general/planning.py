@@ -133,8 +133,11 @@ def in_threads(
 
 def without_blanks(logits: Array, batch: PairBatch, settings: Settings) -> Array:
     """The logits, with no chance of the positive label for a reply that has no words."""
+    may_be_blank = np.count_nonzero(batch.tokens == settings.pad_token_id)
+    if not may_be_blank and settings.boundary_token_id is None:
+        return logits
     is_blank = blank_texts(batch.tokens, batch.lengths, settings)
-    if not np.count_nonzero(is_blank):
+    if not is_blank.any():
         return logits
     questions, answers = batch.pairs.T
     if is_blank[questions].any():

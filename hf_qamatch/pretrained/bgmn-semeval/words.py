@@ -5,10 +5,10 @@ and looked up in the vocabulary; only the other words pass the normalizers, each
 import re
 import string
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, filterfalse
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, count, repeat
+from operator import not_
 from struct import Struct
-from typing import cast
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -77,17 +77,27 @@ class WordReader:
         return None
 
     def tokens(self, texts: list[str], backend: Tokenizer) -> Tokens:
-        split = [*map(self._words, texts)]
-        known, pieces_of = self.known, backend.model.tokenize
-        rare = set(filterfalse(known.__contains__, chain.from_iterable(split)))
-        others = [*filter(self.has_other, rare)] if self.keeps_tags else [*rare]
-        ids = dict(zip(others, map(_packed, ids_of(others, backend)), strict=True))
-        for word in rare.difference(ids):
-            ids[word] = _packed([piece.id for piece in pieces_of(word)])
-        either = cast("Callable[[str, bytes | None], bytes]", known.get)
-        packed = [b"".join(map(either, words, map(ids.get, words))) for words in split]
+        by_word: list[list[bytes]] = []  # each text's ids
+        gaps: list[tuple[list[bytes], int, str]] = []  # where a word is not in the vocabulary
+        for words in map(self._words, texts):
+            ids = [*map(self.known.get, words, repeat(b""))]
+            by_word.append(ids)
+            for place in compress(count(), map(not_, ids)):
+                gaps.append((ids, place, words[place]))
+        rare = self._in_pieces({word for _, _, word in gaps}, backend) if gaps else {}
+        for ids, place, word in gaps:
+            ids[place] = rare[word]
+        packed = [*map(b"".join, by_word)]
         lengths = np.array([len(text) // _ID.size for text in packed], np.int64)
         return np.frombuffer(bytearray().join(packed), np.int64), lengths
+
+    def _in_pieces(self, words: set[str], backend: Tokenizer) -> dict[str, bytes]:
+        others = [*filter(self.has_other, words)] if self.keeps_tags else [*words]
+        ids = dict(zip(others, map(_packed, ids_of(others, backend)), strict=True))
+        pieces_of = backend.model.tokenize
+        for word in words.difference(ids):
+            ids[word] = _packed([piece.id for piece in pieces_of(word)])
+        return ids
 
     def _words(self, text: str) -> list[str]:
         """Plain words in lower case and without their punctuation, and the others as they are."""
