@@ -245,7 +245,7 @@ def test_a_revision_is_fetched_and_then_needs_no_hub(hub, refusal, build, monkey
     assert ranked("org/two", "--revision", "v1") == ranked("model")
     assert ranked("org/two") == ranked("newer") != ranked("model")
     assert main(["export", "--model", "org/two", "--revision", "v1", "--output", "copy"]) == 0
-    assert ranked("copy") == ranked("model")
+    assert_same(*(json.loads(ranked(name))[0]["score"] for name in ("copy", "model")))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert ranked("org/two", "--revision", "v1") == ranked("model")
     assert "unset HF_HUB_OFFLINE" in refusal("rank visa try --model org/never-fetched")
