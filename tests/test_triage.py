@@ -46,6 +46,33 @@ def test_status(scripted, replies, status):
     assert (question.score > 0.5) == (status == "answered") == bool(question.best_sentence)
 
 
+@pytest.mark.parametrize("column", ["product", "ASIN", "Product ID"])
+def test_the_same_words_about_another_product_are_another_question(scripted, column):
+    answers = [("kettle", ANSWER), ("lamp", None), ("pan", "lol"), ("kettle", "lol")]
+    rows = [{column: name, "question": QUESTION, "answer": text} for name, text in answers]
+    result = triaged(scripted, rows)
+    found = {question.product: (question.status, question.replies) for question in result}
+    assert found == {"kettle": ("answered", 2), "lamp": ("no_replies", 0), "pan": ("unanswered", 1)}
+    assert "About lamp" in result.to_html()
+
+
+@pytest.mark.parametrize("nothing", ["NULL", r"\N", "NA", "N/A"])
+def test_a_databases_empty_cell_is_no_reply(scripted, nothing):
+    (question,) = triaged(scripted, thread("1", (nothing, nothing), answer_id=nothing))
+    assert (question.status, question.replies) == ("no_replies", 0)
+
+
+@pytest.mark.parametrize("date", ["3/14/2026", "14.03.2026", "March 14, 2026", 1773446400000])
+def test_dates_as_a_spreadsheet_saves_them(scripted, date):
+    (question,) = triaged(scripted, thread("1", question_date=date))
+    assert question.asked == datetime(2026, 3, 14, tzinfo=UTC)
+
+
+def test_a_date_that_cannot_be_read_is_named(scripted, caplog):
+    (question,) = triaged(scripted, thread("1", asked="last week"))
+    assert question.asked is None and "dates in 'asked' are not used" in caplog.text
+
+
 def test_an_accepted_reply_settles_it_whatever_the_model_thinks(scripted):
     (question,) = triaged(scripted, thread("1", ANSWER, ("user2", "See the picture.", True)))
     assert (question.status, question.score, question.accepted) == ("answered", 1, True)

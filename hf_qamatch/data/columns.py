@@ -26,10 +26,14 @@ USUAL_NAMES = {
     "answer_id": ("answer_id",),
     "title": ("title", "subject"),
     "url": ("url", "link"),
-    "question_time": ("question_time",),
+    "product": (
+        *("product_id", "asin", "sku", "item_id", "listing_id"),
+        *("product", "product_name", "product_title", "item", "item_name"),
+    ),
+    "question_time": ("question_time", "question_date", "asked_at", "asked"),
     "closed": ("closed",),
     "parent_id": ("parent_id", "reply_to"),
-    "accepted": ("accepted", "is_accepted"),
+    "accepted": ("accepted", "is_accepted", "is_solution", "is_best_answer"),
 }
 # A table of posts has no question column, and one of each of these.
 POST_THREADS = (

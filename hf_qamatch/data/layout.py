@@ -13,7 +13,15 @@ from .checking import is_empty
 from .columns import USUAL_NAMES, Columns, columns_called, find_column, lacking_column, plain_name
 from .formats.blocks import Cells
 
-OF_QUESTION = ("question_id", "question_author", "title", "url", "question_time", "closed")
+OF_QUESTION = (
+    "question_id",
+    "question_author",
+    "title",
+    "url",
+    "product",
+    "question_time",
+    "closed",
+)
 OF_REPLY = ("answer_id", "answer_author", "parent_id", "accepted")
 DESCRIBED = ("answer", "label", "question_id", "question_author", "answer_author", "time")
 TEXT_KEYS = (*USUAL_NAMES["answer"][:-1], "text", "body", "content", "comment")

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..labels import distinct_labels, label_name, looks_positive
 from .annotations import opened
 from .checking import Check, is_empty, join_question
 from .columns import Columns, plain_name
+from .dates import Dates
 from .formats.bad_rows import BadRows
 from .formats.blocks import Block, Cells
 from .formats.reading import TableFile
@@ -70,7 +72,8 @@ class Reader:
         self._names: set[tuple[str, ...]] = set()  # the columns and replies' keys seen so far
         self._values: dict[str, set[str]] = {}  # some of each column's, if none is the label
         self._rows = 0  # read so far
-        self._times = Times(self._order_column)
+        self._times = Times(partial(self._whole_column, "time"))
+        self._dates = Dates(Times(partial(self._whole_column, "question_time")))
 
     def tables(self) -> Iterator[Table]:
         """A table for each block."""
@@ -82,6 +85,8 @@ class Reader:
             self._rows += _length(block.cells)
             yield self._table(block, first_row)
         self.source.bad_rows.report()
+        if self.layout and self.layout.has("question_time"):
+            self._dates.report(self.layout.columns["question_time"])
 
     def whole(self) -> Table:
         return Table.joined(self.tables())
@@ -147,7 +152,10 @@ class Reader:
         if len(parts) > 1:
             texts = [check.texts(part, "question") for part in parts]
             question = list(map(join_question, zip(*texts, strict=True)))
-        values = check.columns({"question": question} | replies.columns)
+        columns = {"question": question} | replies.columns
+        if "question_time" in columns:
+            columns["question_time"] = list(map(self._dates.seconds, columns["question_time"]))
+        values = check.columns(columns)
         values["row"] = [first_row + row for row in owners]
         if block.lines:
             values["line"] = [block.lines[row] for row in owners]
@@ -211,10 +219,10 @@ class Reader:
                 found |= bool(LIKE_LABEL.search(plain_name(name))) or looks_positive(labels)
         return found
 
-    def _order_column(self) -> Iterator[object]:
+    def _whole_column(self, role: str) -> Iterator[object]:
         assert self.layout is not None
         for block in self.source.blocks():
-            yield from _replies(opened(block.cells), self.layout, str).columns["time"]
+            yield from _replies(opened(block.cells), self.layout, str).columns[role]
 
 
 def named_classes(block: Block) -> Cells:

@@ -30,6 +30,7 @@ class Row:
     parent_id: str | None = None  # the reply that this one replies to
     accepted: bool | None = None  # None where the source has no such marks
     closed: bool | None = None  # whether the source shows the question as closed or solved
+    product: str | None = None  # what a shop's question is about
     in_thread: bool | None = None  # whether a model reads the reply together with its thread
     other_replies: list[str] | None = None  # what else was said, where a row has one good answer
     row: int | None = None  # the row of the source, counted from 1
@@ -47,6 +48,7 @@ TextColumn = Literal[
     "answer_author",
     "title",
     "url",
+    "product",
     "parent_id",
 ]
 

@@ -170,7 +170,9 @@ class Table:
         data = self.arrow
         for name, values in columns.items():
             kind = data.schema.field(name)
-            data = data.set_column(COLUMNS.index(name), kind, pyarrow.array(values, kind.type))
+            data = data.set_column(
+                data.schema.names.index(name), kind, pyarrow.array(values, kind.type)
+            )
         return Table(data, self.origin)
 
     def with_labels(self, labels: Sequence[str | None]) -> "Table":

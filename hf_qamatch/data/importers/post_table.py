@@ -1,6 +1,5 @@
 """A table with a row for each post, as a database gives it. A thread's first is its question."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ from ..columns import (
     find_column,
     lacking_column,
 )
+from ..dates import Dates
 from ..formats.blocks import Cells
 from ..left_out import LeftOut
 from ..reader import Source, named_classes
@@ -24,8 +24,6 @@ from .importing import import_posts
 from .posts import BOT, DELETED, NOTICE, PRIVATE, Post
 
 Kind = TypeVar("Kind")
-
-FIRST_TIME = 1e8  # seconds, in 1973. A thousand times as many are milliseconds.
 
 # The usual names, by the column of the schema that is checked in the same way.
 NAMES = {
@@ -53,8 +51,6 @@ OF_DISCOURSE = [
     (("post_type",), {"4"}, PRIVATE),
     (("archetype",), {"private message"}, PRIVATE),
 ]
-
-logger = logging.getLogger(__name__)
 
 
 def import_table(source: Source, first: Cells) -> Source:
@@ -85,33 +81,11 @@ def import_table(source: Source, first: Cells) -> Source:
     return imported
 
 
-class _Dates:
-    """Nobody named this column, so a date that cannot be read does not stop the reading."""
-
-    def __init__(self, times: Times) -> None:
-        self.times = times
-        self.problem: str | None = None  # the first
-        self._is_doubtful = False  # whether the day or the month comes first
-
-    def seconds(self, value: object) -> float | None:
-        if self._is_doubtful or is_empty(value):
-            return None
-        try:
-            number = self.times.number(value)
-        except InputError as error:
-            self._is_doubtful, self.problem = True, str(error)
-            return None
-        if number is None or number < FIRST_TIME:  # such as a time of day
-            self.problem = self.problem or f"{value!r:.40} is no date such as 2026-12-31 23:59."
-            return None
-        return number / 1000 if number > 1000 * FIRST_TIME else number
-
-
 def _posts(source: Source, columns: dict[str, str]) -> Iterator[Post]:
     def times_of(role: str) -> Times:
         return Times(lambda: (v for block in source.blocks() for v in block.cells[columns[role]]))
 
-    times, dates = times_of("time"), _Dates(times_of("question_time"))
+    times, dates = times_of("time"), Dates(times_of("question_time"))
     rows, previous = 0, None
     for block in source.blocks():
         cells = named_classes(block)
@@ -134,12 +108,8 @@ def _posts(source: Source, columns: dict[str, str]) -> Iterator[Post]:
             previous = thread
             yield _post(values, index, thread, rows + index + 1)._replace(left_out=left_out)
         rows += size
-    if dates.problem:
-        logger.warning(
-            "Some dates in %r are not used, and their threads keep the rows' order. %s",
-            columns["question_time"],
-            dates.problem,
-        )
+    if "question_time" in columns:
+        dates.report(columns["question_time"], ", and their threads keep the rows' order")
 
 
 def _post(values: Values, index: int, thread: str, row: int) -> Post:

@@ -99,6 +99,7 @@ def _question(decision: _Decision, has_roles: bool) -> TriagedQuestion:
         accepted=thread.accepted is not None,
         closed=thread.closed,
         asked=EPOCH + timedelta(seconds=int(thread.asked or 0)) if is_dated else None,
+        product=thread.product,
         excerpt=excerpt or None,
         reason=decision.reason,
     )

@@ -15,6 +15,7 @@ from ...models.missing import is_missing
 from .shelf import Shelf
 
 PIECE_ROWS, PIECE_CHARACTERS = 4_096, 3_000_000
+NO_REPLY = ("NULL", r"\N", "NA", "N/A")  # as databases, R and people fill an empty cell
 
 
 class Reply(NamedTuple):
@@ -35,6 +36,7 @@ class Thread:
     url: str | None = None
     asked: float | None = None  # seconds since 1970
     closed: bool | None = None
+    product: str | None = None
     place: str = ""  # its first row, as a message names it
 
     @property
@@ -79,10 +81,10 @@ def _parts(table: Table) -> Iterator[tuple[Key, Thread]]:
     """A thread for each run of rows that have the same question."""
     questions, ids, numbers = table.questions, table.column("question_id"), table.column("row")
     askers = table.column("question_author")
-    titles, urls = table.column("title"), table.column("url")
+    titles, urls, products = table.column("title"), table.column("url"), table.column("product")
     asked, closed = table.column("question_time"), table.column("closed")
     replies = _replies(table)
-    identities = list(zip(ids, questions, askers, titles, urls, strict=True))
+    identities = list(zip(ids, questions, askers, titles, urls, products, strict=True))
     for identity, run in groupby(range(len(table)), key=identities.__getitem__):
         rows = list(run)
         is_nameless = identity[0] is None and is_missing(identity[1])
@@ -97,6 +99,7 @@ def _parts(table: Table) -> Iterator[tuple[Key, Thread]]:
                 url=urls[first],
                 asked=asked[first],
                 closed=closed[first],
+                product=products[first],
                 place=table.place(first),
             )
             yield ids[first] or (numbers[first] if is_nameless else _digest(thread)), thread
@@ -113,15 +116,22 @@ def _replies(table: Table) -> list[Reply | None]:
         strict=True,
     )
     is_export = table.origin.threads
+
+    def is_post(text: str | None, reply: Reply) -> bool:
+        if is_export:
+            return text is not None or reply.id is not None
+        has_id = reply.id is not None and reply.id not in NO_REPLY
+        return has_id or not (is_missing(text) or text in NO_REPLY)
+
     return [
-        None if is_missing(text) and not (reply.id or (is_export and text is not None)) else reply
+        reply if is_post(text, reply) else None
         for text, reply in zip(table.column("answer"), map(Reply._make, columns), strict=True)
     ]
 
 
 def _digest(thread: Thread) -> bytes:
-    """The same words are another question if someone else asks them, or on another page."""
-    identity = normalise(thread.question), thread.asker, thread.title, thread.url
+    """The same words are another question if someone else asks them, or about something else."""
+    identity = normalise(thread.question), thread.asker, thread.title, thread.url, thread.product
     return blake2b(repr(identity).encode(), digest_size=16).digest()
 
 
@@ -132,7 +142,7 @@ def _joined(parts: Iterator[Thread]) -> Thread:
             questions = thread.question, part.question
             check_one_question(thread.id, questions, (thread.place, part.place))
         thread.replies += part.replies
-        for name in ("asker", "title", "url", "asked", "closed"):
+        for name in ("asker", "title", "url", "asked", "closed", "product"):
             if getattr(thread, name) is None:
                 setattr(thread, name, getattr(part, name))
         if len(thread.replies) > MAX_THREAD:

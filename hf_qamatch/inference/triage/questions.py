@@ -25,6 +25,7 @@ class TriagedQuestion:
     accepted: bool  # whether a reply is marked as the solution
     closed: bool | None  # whether the source shows it as closed or solved
     asked: datetime | None  # in UTC
+    product: str | None  # what it is about, if a shop's table says
     excerpt: str | None  # how the question goes on after its title, unless it is answered
     reason: str | None  # why the model cannot read the question
 
