@@ -333,6 +333,7 @@ BASE64 = "Content-Transfer-Encoding: base64"
         (parts("mixed", "text/plain\n\nA", "image/png\n\nx", "text/plain\n\nB"), "A\n\nB"),
         (parts("mixed", "image/png; name=a.png\n\nx"), "[a.png]"),
         ((f"Hi\n{FOOTER}",), "Hi"),
+        (("<p>Hi</p>\n-- <br />\nYou received this message because of it.",), "<p>Hi</p>"),
         ((WIDE, "Content-Type: text/plain; charset=GB2312", BASE64), "喆好"),
         ((b"it\x92s", "Content-Type: text/plain; charset=iso-8859-1"), "it\u2019s"),
         (("é", "Content-Type: text/plain; charset=unknown-8bit"), "é"),
@@ -342,6 +343,26 @@ BASE64 = "Content-Transfer-Encoding: base64"
 )
 def test_a_mail_s_text(tmp_path, message, text):
     assert Export(write(tmp_path, {"a.eml": mail(1, *message)}))["question"] == [f"Subject\n{text}"]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("Yes.\n\nAm 3. Mai 2026 09:13\nschrieb A <a@example.com>:\n\n> Is it?\n>", "Yes."),
+        ("Yes.\n2026年4月17日 18:47:14 UTC+9 A:\n\n> Is it?\n> > Or not?", "Yes."),
+        ("A wrote:\n> One?\nSee https://a.org/b\n\n> Two?\n\nNo.", "See https://a.org/b\n\nNo."),
+        ("Quoting A <a@example.com>:\n\n> Is it?\n\nYes.", "Yes."),
+        ("Yes.\n\n______\nVon: A\nGesendet: Montag\nAn: B\n\nIs it?", "Yes."),
+        ("The manual says:\n> It is.", None),
+        ("Like so\n>>> print(1)\n1", None),
+        ("> Nothing else", None),
+    ],
+)
+def test_a_reply_is_read_without_the_mails_that_it_quotes(tmp_path, body, text):
+    question = "Is it?\n> error 5"
+    mails = mbox(mail(1, question), mail(2, body, "In-Reply-To: <m1@example.com>"))
+    found = Export(write(tmp_path, {"a.mbox": mails}))
+    assert (found["question"], found["answer"]) == ([f"Subject\n{question}"], [text or body])
 
 
 def test_the_encoding_of_mails_that_name_none(tmp_path):

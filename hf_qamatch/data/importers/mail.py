@@ -9,6 +9,7 @@ from hashlib import sha256
 from ...models.errors import InputError
 from .files import ExportFile
 from .mail_parts import Mail, decoded
+from .mail_quotes import without_quotes
 from .posts import BOT, DELETED, PRIVATE, Post
 
 NAME = "a mail archive"
@@ -87,7 +88,7 @@ def _post(mail: Mail, source: bytes) -> Post:
     left_out = _left_out(mail, author)
     return Post(
         own[0],
-        mail.text(),
+        without_quotes(mail.text()) if parents else mail.text(),
         tuple(parents),
         author,
         _time(header("date")),

@@ -21,7 +21,8 @@ READ = re.compile(
 SCRUBBED = "-------------- next part --------------"  # A list's archive says what it removed.
 # What Mailman and Google Groups put below every mail, if nobody has quoted it.
 FOOTER = re.compile(
-    r"\n(?:_{40,50}\n[^\n]{1,100} mailing list\b|-- ?\nYou received this message because)"
+    r"\n(?:_{40,50}\n[^\n]{1,100} mailing list\b"
+    r"|-- ?(?:<br ?/?>)?\nYou received this message because)"
     r"(?:[^\n]*+\n){0,12}[^\n]*+\Z"
 )
 LONGEST_FOOTER = 2000  # characters
@@ -63,7 +64,7 @@ class Mail:
         return not self._has_body or bool(boundary and f"--{boundary}--".encode() not in self.body)
 
     def text(self) -> str:
-        """What is written; or else the files' names. A model cleans any HTML and quotes."""
+        """What is written; or else the files' names. A model cleans any HTML."""
         return self._written(MAX_DEPTH) or attached(self._file_names(MAX_DEPTH))
 
     def _written(self, depth: int) -> str:
