@@ -19,6 +19,9 @@ REPLY = "<p>I love that place, we went on holiday.</p><p>At <b>6</b> pm.</p><p>H
         ("> Is it on?\r\n\r\nIt is. Look again\r\n-- \r\nMe", ["It is.", "Look again"]),
         ("See https://a.org/b/c?d=1 first. Ok", ["See https://a.org/b/c?d=1 first.", "Ok"]),
         ("Read [this](https://a.org/b). Ok", ["Read [this](https://a.org/b).", "Ok"]),
+        ("See https://a.org/b/c#d\nOk", ["See https://a.org/b/c#d", "Ok"]),
+        ("Read [this](https://a.org/b)", ["Read [this](https://a.org/b)"]),
+        (f"{'word ' * 12}(or not)\nand so on", [f"{'word ' * 12}(or not)\nand so on"]),
         ("1. Ask Dr. Who, e.g. today.\n2. Wait", ["1. Ask Dr. Who, e.g. today.", "2. Wait"]),
         ('He said "no." Well...maybe', ['He said "no."', "Well...", "maybe"]),
         (f"{WRAPPED}\nthanks", [WRAPPED, "thanks"]),
@@ -58,6 +61,13 @@ def test_the_best_sentence_is_the_one_that_ranks_first(build, arch):
     assert first.text == matcher.rank("bank?", sentences)[0].text
     assert last.text == matcher.rank("visa?", sentences[1:])[0].text
     assert blank is None and matcher.best_sentences([]) == []
+
+
+@pytest.mark.parametrize("arch", ["bgmn", "omm", "scnn"])
+def test_a_greeting_or_a_name_is_not_the_best_sentence(build, arch):
+    replies = ["Hi Bank,\nThanks!\n\nVisa", "@bank\nThanks!", "Hello!\nThanks!\nVisa Office"]
+    found = build(arch).best_sentences([("bank?", reply) for reply in replies])
+    assert [sentence.text for sentence in found] == ["Thanks!"] * 3
 
 
 def test_explain_without_torch(monkeypatch):

@@ -264,6 +264,8 @@ def test_real_exports(scripted, corpora, sample, counts):
         ("> quoted\n\nSee [the guide](https://example.com/a) first", "See the guide first"),
         ("Go to <https://example.com/a|the page>", "Go to the page"),
         ("Go to https://example.com/a/b", "Go to https://example.com/a/b"),
+        ("Look: ![a screen](https://example.com/a.png)", "Look:"),
+        ("*Hey all!* Is 2*3*4 or *.txt *so*?", "Hey all! Is 2*3*4 or *.txt so?"),
         ("word " * 20, "word word word word word word word word…"),
     ],
 )

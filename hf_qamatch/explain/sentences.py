@@ -17,12 +17,14 @@ WRAPPED = 55  # characters. After a line this long, a small letter goes on with 
 _SENTENCE_END = re.compile(
     r"[.!?…。！？\n](?:"
     r"(?<=[。！？])[。！？”」）]*+"
-    rf"|(?<=\n)(?!(?<=[^\n]{{{WRAPPED}}}[\w, ]\n)(?:[a-z(]|I ))"
+    rf"|(?<=\n)(?!(?<=[^\n]{{{WRAPPED}}}[\w, )\"']\n)(?:[a-z(]|I ))"
     r"|(?<=[.!?…])[\"')\]]*+(?=\s)"
     r"(?<!\b(?i:mr|ms|dr|st|vs)\.)(?<!\b(?i:mrs)\.)(?<!\b[A-Za-z]\.[A-Za-z]\.)"  # abbreviations
     r"(?<!\A\d\.)(?<!\n\d\.)"  # the number of a step
     r"|(?<=\.\.\.)(?!\.))"
 )
+_ADDRESS = re.compile(r"(?:(?i:hi|hello|hey|dear)(?: \S+){0,2}|@\S+(?: @\S+)*)[,!.]?")
+_NAME = re.compile(r"(?!(?:Yes|No)\b)[A-Z][a-z]+(?: [A-Z][a-z]*)?")
 _WORD = re.compile(r"\w")
 READ = 100_000  # characters of a reply's own words. That is about as far as any model reads.
 
@@ -58,8 +60,12 @@ class Sentences:
 
     def located(self, index: int) -> Sentence:
         start, text = self._parts[index]
-        start, end = self._own.in_post([start, start + len(text)])
-        return Sentence(start, end, self.reply[start:end])
+        end = start + len(text)
+        if text[-1] not in ".!?…" and self._own.text.startswith(" ", end):
+            end += 1  # Cleaning leaves a space for the rest of a link, which belongs to it.
+        start, end = self._own.in_post([start, end])
+        written = self.reply[start:end].rstrip()
+        return Sentence(start, start + len(written), written)
 
     def starts(self) -> list[int]:
         """Where each begins in the reply."""
@@ -69,6 +75,14 @@ class Sentences:
 
 def _unquoted(text: str) -> str:
     return " ".join(text[:READ].replace(">", " ").split())
+
+
+def _courtesies(sentences: Sequence[str]) -> list[bool]:
+    """Which only address someone, or sign the reply. Alone, a name can look like an answer."""
+    found = [_ADDRESS.fullmatch(text) is not None for text in sentences]
+    if _NAME.fullmatch(sentences[-1]) and not sentences[-2].endswith(":"):
+        found[-1] = True
+    return found
 
 
 def best_sentences(
@@ -109,6 +123,7 @@ def best_candidates(
     batch = PairBatch(tokens, np.maximum(lengths, 1), np.array(pairs).reshape(-1, 2))
     positive = settings.labels.index(str(settings.positive_label))
     scores = verdicts_of(backend, batch).probabilities[:, positive]
+    scores = scores - np.concatenate([_courtesies(candidates[row]) for row in contested])
     counts = np.array([len(candidates[row]) for row in contested])
     chosen[contested] = np.lexsort((-scores, owners(counts)))[starts(counts)] - starts(counts)
     return chosen.tolist()
