@@ -351,6 +351,7 @@ def test_a_mail_s_text(tmp_path, message, text):
         ("Yes.\n\nAm 3. Mai 2026 09:13\nschrieb A <a@example.com>:\n\n> Is it?\n>", "Yes."),
         ("Yes.\n2026年4月17日 18:47:14 UTC+9 A:\n\n> Is it?\n> > Or not?", "Yes."),
         ("A wrote:\n> One?\nSee https://a.org/b\n\n> Two?\n\nNo.", "See https://a.org/b\n\nNo."),
+        ("Yes.\n\nAm 3. Mai 2026 um 09:13 schrieb A <\na@example.com>:\n\n> Is it?", "Yes."),
         ("Quoting A <a@example.com>:\n\n> Is it?\n\nYes.", "Yes."),
         ("Yes.\n\n______\nVon: A\nGesendet: Montag\nAn: B\n\nIs it?", "Yes."),
         ("The manual says:\n> It is.", None),

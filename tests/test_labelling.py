@@ -204,6 +204,11 @@ def test_the_sample_is_whole_threads_and_the_same_for_any_order_of_rows(monkeypa
     assert [len(thread.replies) for thread in sample] == [3] * 7
 
 
+def test_the_same_words_about_another_product_are_another_thread():
+    rows = [{"question": "Is it red?", "answer": "Yes", "product": name} for name in "aba"]
+    assert sorted(thread.length for thread in threads_of(rows)) == [1, 2]
+
+
 def test_a_long_thread_is_cut_to_its_first_replies():
     (thread,) = threads_of([{"question": "Why?", "answer": f"No {n}"} for n in range(80)])
     assert (thread.length, len(thread.replies), thread.replies[-1].text) == (80, 50, "No 49")

@@ -242,6 +242,15 @@ def test_refusals(tmp_path, monkeypatch, capsys, data, output, problem):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_a_report_in_the_datas_folder_can_be_made_again(scripted, tmp_path):
+    write_csv(tmp_path / "in.csv", thread("1", ANSWER))
+    (tmp_path / "report.html").write_text("old")
+    triage(tmp_path, tmp_path / "report.html", matcher=scripted)
+    assert "Tick Duplex" in (tmp_path / "report.html").read_text()
+    with pytest.raises(InputError, match="part of the input"):
+        triage(tmp_path, tmp_path / "in.csv", matcher=scripted)
+
+
 @pytest.mark.parametrize(
     ("sample", "counts"),
     [

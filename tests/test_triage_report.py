@@ -12,7 +12,7 @@ from hf_qamatch.inference.triage.report import SHOWN, About
 from hf_qamatch.inference.triage.timeline import Timeline
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
-LONELY = TriagedQuestion("1", "Why?", None, 0, "no_replies", 0, *[None] * 4, False, *[None] * 4)
+LONELY = TriagedQuestion("1", "Why?", None, 0, "no_replies", 0, *[None] * 4, False, *[None] * 5)
 ANSWERED = replace(LONELY, replies=1, status="answered", score=0.9, best_sentence="Because.")
 MARKUP = '</li>\n</script><img src=x onerror="document.title=1"> & <b>it\'s</b>'
 

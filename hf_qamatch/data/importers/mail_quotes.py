@@ -13,7 +13,7 @@ LEADS_UP = re.compile(r"[:：]\Z")
 # What shows that a line names a mail: an address, the time of sending, or "wrote" in some language.
 SENT = re.compile(r"\b(?:19|20)\d\d.{0,40}\d:\d\d")
 SENDER = re.compile(
-    r"<[^<>]+(?:@| at )[^<>]+>|^(?:Quoting|Zitat von) |\b(?:wrote|writes|schrieb|écrit|escribió"
+    r"(?:@| at )[^<> ]+>|^(?:Quoting|Zitat von) |\b(?:wrote|writes|schrieb|écrit|escribió"
     r"|escreveu|scritto|schreef|skrev|napisał|писал|пишет)|写道|寫道"
 )
 # Outlook puts these lines above the earlier message, and marks none of it.

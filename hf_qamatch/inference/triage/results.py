@@ -38,7 +38,8 @@ def check_output(path: Path, source: Path | None = None) -> None:
         check_destination(path)
     else:
         raise InputError(f"Cannot write {path.name}: use one of .html, {', '.join(FORMATS)}.")
-    check_apart(path, source)
+    is_earlier_report = is_page(path) and source is not None and source.is_dir()
+    check_apart(path, None if is_earlier_report else source)  # No export's posts are in a page.
 
 
 class Triage(Sequence[TriagedQuestion]):

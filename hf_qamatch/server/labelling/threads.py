@@ -16,7 +16,7 @@ MOST_REPLIES = 50  # A longer thread is cut to its first ones.
 LONGEST = 30_000  # characters of a post that are shown and saved. Excel's cells hold 32,767.
 COLUMNS = (
     *("question", "answer", "question_id", "answer_id", "question_author", "answer_author"),
-    *("title", "url", "accepted"),
+    *("title", "url", "product", "accepted"),
 )
 
 
@@ -31,7 +31,7 @@ class Reply:
 
 @dataclass
 class Thread:
-    key: str  # A digest of its id and its question. Sorting by it shuffles the threads.
+    key: str  # A digest of its id, or else its product, and its question. It shuffles the threads.
     question: str
     source_id: str | None
     title: str | None
@@ -82,9 +82,10 @@ def _replies(table: Table) -> Iterator[tuple[Thread, Reply]]:
     ids, titles, urls = table.column("question_id"), table.column("title"), table.column("url")
     askers, authors = table.column("question_author"), table.column("answer_author")
     answer_ids, accepted, times = table.column("answer_id"), table.column("accepted"), posted(table)
+    products = table.column("product")
     for row, (question, text) in enumerate(table.pairs):
         if text.strip():
-            key = _thread_key(ids[row], question)
+            key = _thread_key(ids[row] or products[row], question)
             yield (
                 Thread(key, question, ids[row], titles[row], urls[row], askers[row]),
                 Reply(text, answer_ids[row], authors[row], bool(accepted[row]), times[row]),
