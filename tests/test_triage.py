@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from exports import mail, mbox
 from helpers import read_cells, read_csv, write_csv
 from triage_helpers import QUESTION, Scripted, thread, triaged
 
@@ -243,10 +244,11 @@ def test_refusals(tmp_path, monkeypatch, capsys, data, output, problem):
 
 
 def test_a_report_in_the_datas_folder_can_be_made_again(scripted, tmp_path):
-    write_csv(tmp_path / "in.csv", thread("1", ANSWER))
+    (tmp_path / "in.csv").write_text("question,answer\n")
+    (tmp_path / "list.mbox").write_bytes(mbox(mail(1, QUESTION)))
     (tmp_path / "report.html").write_text("old")
     triage(tmp_path, tmp_path / "report.html", matcher=scripted)
-    assert "Tick Duplex" in (tmp_path / "report.html").read_text()
+    assert QUESTION in (tmp_path / "report.html").read_text()
     with pytest.raises(InputError, match="part of the input"):
         triage(tmp_path, tmp_path / "in.csv", matcher=scripted)
 
