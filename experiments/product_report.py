@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md, labelling.md and speed.md, and the chart, from result files."""
+"""The tables of accuracy.md, labelling.md, triage.md and speed.md, and the chart, from results."""
 
 import json
 from pathlib import Path
@@ -123,6 +123,23 @@ def label_order_table() -> str:
     return markdown_table(["", *corpora], rows)
 
 
+def triage_table() -> str:
+    found = json.loads((RESULTS / "triage-test.json").read_text("utf-8"))
+    titles = {
+        "mean_auc": 'AUC of `score` for "has a Good reply": the mean of the sites',
+        "pooled_auc": "The same, over all threads",
+        "calibration_error": "Calibration error",
+        "unanswered_listed_open": "Unanswered threads that are listed as open",
+        "answered_listed_open": "Answered threads that are listed as open",
+        "listed_open_that_are_unanswered": "Threads listed as open that are unanswered",
+    }
+    modes = found["six sites"], found["six sites without authors"]
+    rows = [[title, *(f"{100 * own[key]:.1f}" for own in modes)] for key, title in titles.items()]
+    solved = f"{100 * found['solved']['listed_open']:.1f}"
+    rows.append(["Solved topics that are listed as open", solved, ""])
+    return markdown_table(["In percent", "With authors", "Without"], rows)
+
+
 def documents() -> dict[Path, str]:
     baselines = {"tfidf": "TF-IDF + logistic regression", "overlap": "IDF-weighted word overlap"}
     wikiqa = {
@@ -142,6 +159,7 @@ def documents() -> dict[Path, str]:
     tables = {
         ROOT / "docs/accuracy.md": accuracy | general,
         ROOT / "docs/labelling.md": {"label order": label_order_table()},
+        ROOT / "docs/triage.md": {"triage": triage_table()},
         ROOT / "docs/speed.md": speed_tables(),
         ROOT / "model_cards/bgmn-general.md": general,
     }

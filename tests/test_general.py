@@ -94,7 +94,8 @@ def test_the_best_sentence_is_the_one_that_answers(general):
 
 def test_advice_for_another_problem_is_no_answer(general):
     replies = ["The shop is closed on Sundays.", "Unplug the printer for a minute.", ANSWER]
-    assert general.rank(QUESTION, replies)[0].text == ANSWER
+    best, second, _ = general.rank(QUESTION, replies)
+    assert best.text == ANSWER and best.score > second.score + 0.1
 
 
 def test_the_askers_own_fix_is_an_answer(general):

@@ -22,13 +22,17 @@ from hf_qamatch.training.teach.soft_labels import BLOCK_ROWS, soft_schema, soft_
 from ..bundle import install
 from ..workspace import ROOT, corpora
 from .community import ASKER, ROLES, SITES, Thread, bench_threads, training_threads
-from .drills import drills, with_buried_replies
+from .drills import drills, off_topic, with_buried_replies
+from .exercises import exercises
 from .lessons import Lesson, labelled_splits, lessons, own_fixes
 from .measure import Scored
+from .written import written_chatter, written_threads
 
 RUN = ROOT / "runs" / "general"
 LABELS = ("Bad", "Good", "Potential")
 DRILLS = {"epochs": 1, "base_rate": 0.35, "taught_per_question": 20, "label_weight": 0.05}
+EXERCISES = {"epochs": 1, "base_rate": 0.15, "taught_per_question": 12, "label_weight": 0.04}
+OWN_FIXES, MORE_OWN_FIXES = 0.1, 0.25  # of the labelled threads; the second is for the exercises
 MAX_REPLY_LENGTH = 16_384  # tokens: about 12,000 words of prose
 
 
@@ -55,7 +59,7 @@ def course(
             for block in iter(lambda: list(islice(soft, BLOCK_ROWS)), []):
                 pairs = [(question, reply) for question, reply, _ in block]
                 out.write_table(soft_table(pairs, np.stack([row[2] for row in block]), roles))
-    threads = {"train": [*labelled, *own_fixes(labelled)], "validation": dev}
+    threads = {"train": labelled, "validation": dev}
     splits = {split: Table.from_rows(rows_of(own)) for split, own in threads.items()}
     train(splits, RUN / name, recipe, soft_labels=soft_labels)
     return RUN / name
@@ -98,17 +102,36 @@ def calibrate(matcher: Matcher, threads: list[Thread]) -> None:
     model.config.sharpness = sharpness
 
 
-def main() -> None:
-    folder, recipe = corpora() / "community", load_recipe("bgmn-general")
-    threads = training_threads(folder)
+def first_courses(folder: Path, threads: list[Thread]) -> Path:
+    recipe = load_recipe("bgmn-general")
     labelled, dev = labelled_splits(threads)
+    labelled += list(own_fixes(labelled, OWN_FIXES))
     first = course("lessons", recipe, labelled, dev, lessons(folder, threads))
     recipe = for_base(recipe, str(first)).changed(DRILLS)
-    dev = [*with_buried_replies(dev, threads)]
-    second = course("drills", recipe, labelled, dev, drills(folder, threads))
-    matcher = with_roles(Matcher.from_pretrained(second))
+    dev = [*with_buried_replies(dev, off_topic(threads, dev))]
+    return course("drills", recipe, labelled, dev, drills(folder, threads))
+
+
+def last_course(folder: Path, threads: list[Thread], base: Path) -> Path:
+    recipe = for_base(load_recipe("bgmn-general"), str(base)).changed(EXERCISES)
+    labelled, dev = labelled_splits(threads)
+    written, written_dev = labelled_splits(written_threads())
+    labelled += written
+    labelled += list(own_fixes(labelled, MORE_OWN_FIXES))
+    dev = [*with_buried_replies(dev + written_dev, written_chatter(dev=True))]
+    return course("exercises", recipe, labelled, dev, exercises(folder, threads, written))
+
+
+def publish(folder: Path, trained: Path) -> None:
+    matcher = with_roles(Matcher.from_pretrained(trained))
     calibrate(matcher, [thread for site in SITES for thread in bench_threads(folder, site, "dev")])
-    install(matcher, second / "training.json", BUNDLED)
+    install(matcher, trained / "training.json", BUNDLED)
+
+
+def main() -> None:
+    folder = corpora() / "community"
+    threads = training_threads(folder)
+    publish(folder, last_course(folder, threads, first_courses(folder, threads)))
 
 
 if __name__ == "__main__":

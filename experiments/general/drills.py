@@ -74,7 +74,7 @@ def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
     random = Random(1)
     words = words_of(train)
     names = [word[:3] + random.choice(words)[2:] for word in words]  # Rare ones fall into pieces.
-    varier = Varier(names, _chatter(threads, train), random)
+    varier = Varier(names, off_topic(threads, train), random)
     for question, text, chances in lessons(folder, threads):
         if random.random() < REPEATED:
             yield question, varier.varied(text) if random.random() < 0.1 else text, chances
@@ -94,9 +94,9 @@ def drills(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
         yield random.choice(train).question, _pointer(varier), nearly(OTHER, 2 * DOUBT)
 
 
-def with_buried_replies(dev: list[Thread], threads: list[Thread]) -> Iterator[Thread]:
+def with_buried_replies(dev: list[Thread], chatter: list[str]) -> Iterator[Thread]:
     """The dev threads, and a copy of each with its short replies buried, to choose by."""
-    varier = Varier([], _chatter(threads, dev), Random(2))
+    varier = Varier([], chatter, Random(2))
     for thread in dev:
         yield thread
         short = [r for r in thread.replies if r.role in ("answer", "other") and len(r.text) < SHORT]
@@ -137,7 +137,7 @@ def _pointer(varier: Varier) -> str:
     return text.format(name=random.choice(varier.words))
 
 
-def _chatter(threads: list[Thread], labelled: list[Thread]) -> list[str]:
+def off_topic(threads: list[Thread], labelled: list[Thread]) -> list[str]:
     replies = (reply for t in threads if t.source in OFF_TOPIC for reply in t.replies)
     sentences = [reply.text for reply in replies if 35 < len(reply.text) < 110]
     return sentences + 4 * chatter_of(labelled)

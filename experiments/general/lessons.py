@@ -23,7 +23,6 @@ VARIED = {"real": 0.55, "excerpt": 0.3, "related": 0.05, "random": 0.05}  # copi
 LABELLED_COPIES = {"model_written": 6, "model_written_untaught": 8}  # Other sources get two.
 AMONG_CHATTER, ONLY_CHATTER = 0.2, 0.08  # of the real pairs: of short answers, and of all
 SHORT = 400  # characters
-OWN_FIXES = 0.1  # of the labelled threads
 DOUBT = 0.12  # What a model-made label leaves to the other roles.
 ANSWER, OTHER = list(ROLES).index("answer"), list(ROLES).index("other")
 
@@ -39,13 +38,13 @@ def labelled_splits(threads: list[Thread]) -> tuple[list[Thread], list[Thread]]:
     return train, dev
 
 
-def own_fixes(threads: list[Thread]) -> Iterator[Thread]:
+def own_fixes(threads: list[Thread], share: float) -> Iterator[Thread]:
     """Copies in which the asker is the one who gives the first answer, as their last word."""
     random = Random(0)
     varier = Varier([], [], random)
     for thread in threads:
         roles = [reply.role for reply in thread.replies]
-        if "answer" in roles and random.random() < OWN_FIXES:
+        if "answer" in roles and random.random() < share:
             *earlier, answer = thread.replies[: roles.index("answer") + 1]
             own = replace(answer, author=ASKER, text=varier.as_own_fix(answer.text))
             yield replace(thread, id=f"{thread.id} own fix", replies=[*earlier, own])
@@ -60,7 +59,7 @@ def lessons(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
     random = Random(0)
     varier = Varier(words_of(train), chatter_of(train), random)
 
-    for kind, (question, text, chances) in _taught(folder, by_id):
+    for kind, (question, text, chances) in taught(folder, by_id):
         if random.random() < KEPT[kind]:
             yield question, text, chances
         if random.random() < VARIED[kind]:
@@ -81,7 +80,7 @@ def lessons(folder: Path, threads: list[Thread]) -> Iterator[Lesson]:
                 yield thread.question, text, chances
 
 
-def _taught(folder: Path, threads: dict[str, Thread]) -> Iterator[tuple[str, Lesson]]:
+def taught(folder: Path, threads: dict[str, Thread]) -> Iterator[tuple[str, Lesson]]:
     """The teacher's pairs that lie within `threads`, each with its kind."""
     for batch in pyarrow.parquet.ParquetFile(folder / "taught.parquet").iter_batches():
         weights = np.exp(np.column_stack([batch[role] for role in ROLES]).astype(np.float32))

@@ -144,6 +144,26 @@ def hidden_answers(matcher: Matcher, threads: list[Thread]) -> Figures:
     return figures
 
 
+def other_topics(matcher: Matcher, sites: dict[str, list[Thread]]) -> Figures:
+    """Each good reply against a good reply from another site, under the first one's question."""
+    random = Random(0)
+    answers = {
+        site: [(t.question, r.text) for t in threads for r in t.replies if r.label == "Good"]
+        for site, threads in sites.items()
+    }
+    own, foreign = [], []
+    for site, pairs in answers.items():
+        others = [text for other in answers if other != site for _, text in answers[other]]
+        own += pairs
+        foreign += [(question, random.choice(others)) for question, _ in pairs]
+    column = matcher.labels.index("Good")
+    right, wrong = matcher.predict(own), matcher.predict(foreign)  # [answers, labels]
+    return {
+        "own answer first": float(np.mean(right[:, column] > wrong[:, column])),
+        "other's called good": float(np.mean(wrong.argmax(axis=1) == column)),
+    }
+
+
 def by_author(scored: Scored, threads: list[Thread]) -> Figures:
     """The share of good replies that are called so: the askers' own, and other people's."""
     own = np.array([reply.author == ASKER for thread in threads for reply in thread.replies])
@@ -198,6 +218,7 @@ def measure(matcher: Matcher, folder: Path, split: str) -> dict[str, Figures]:
         results["roles"] = roles_right(matcher, every)
     results["changed decisions"] = changed_decisions(matcher, every)
     results["hidden answers"] = hidden_answers(matcher, every)
+    results["other topics"] = other_topics(matcher, sites)
     return results
 
 

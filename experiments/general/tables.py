@@ -43,6 +43,8 @@ STEADINESS: list[Row] = [
     ("In 300 words of chatter", "hidden answers", "good in 300 words"),
     ("In 5,000 words", "hidden answers", "good in 5000 words"),
     ("Those 5,000 words are Good without it", "hidden answers", "good, 5000 words of chatter"),
+    ("A good reply outranks a good reply from another site", "other topics", "own answer first"),
+    ("That other reply is Good", "other topics", "other's called good"),
     (
         "Askers' accepted answers found, as threads",
         "solved_topics threads",
