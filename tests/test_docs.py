@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import zipfile
 from itertools import product
 from pathlib import Path
 
 import pytest
 from helpers import write_csv
+from labelling import forum_posts, give, labelling, shown
 from openpyxl import Workbook, load_workbook
 
 from hf_qamatch.cli.main import main
@@ -55,17 +57,33 @@ def help_desk_rows():
     return rows
 
 
+def test_the_how_to(hub, tmp_path):
+    write_csv(tmp_path / "posts.csv", forum_posts(30))
+    with zipfile.ZipFile("forum.zip", "w") as archive:
+        archive.write(tmp_path / "posts.csv", "posts.csv")
+    for command in commands_in("".join(examples("docs/how-to.md", "sh"))):
+        if command[0] != "label":
+            assert main(command) == 0
+            continue
+        with labelling(*command[1:], "--no-browser") as (_, client):
+            for _ in range(30):
+                give(client, shown(client), ["Bad", "Good", "Bad"]).raise_for_status()
+    assert "30 questions" in (tmp_path / "report.html").read_text("utf-8")
+    header, *rows = load_workbook("replies.xlsx").active.values
+    assert [row[header.index("predicted_label")] for row in rows] == 30 * ["Bad", "Good", "Bad"]
+    assert hub.repos["my-org/reply-ranker"]["private"]
+
+
 def test_commands_of_today_and_as_first_released(hub, tmp_path):
     rows, workbook = help_desk_rows(), Workbook()
     for cells in [rows[0].keys(), *(row.values() for row in rows)]:
         workbook.active.append(list(cells))
     workbook.save("replies.xlsx")
     write_csv(tmp_path / "new.csv", rows)
-    commands = commands_in(RELEASED)
-    for page in ("README.md", "docs/how-to.md"):
-        today = commands_in("".join(examples(page, "sh")))
-        assert today
-        commands += [command for command in today if command not in commands]
+    released = commands_in(RELEASED)
+    today = commands_in("".join(examples("README.md", "sh")))
+    assert today
+    commands = [command for command in today if command not in released] + released
     assert [main(command) for command in commands] == [0] * len(commands)
     header = next(load_workbook("scored.xlsx").active.values)
     assert header[:5] == (*rows[0], "predicted_label", "score")
