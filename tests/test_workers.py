@@ -83,13 +83,85 @@ def test_a_forked_daemon_gets_its_own(expected, eager):
     child.join()
 
 
-SCRIPT = f"""
-import os, sys
+def test_they_end_with_their_matcher(eager):
+    copy = pickle.loads(pickle.dumps(eager))
+    copy.predict(PAIRS)
+    started = running(copy)
+    del copy
+    assert started and not any(worker.is_running() for worker in started)
+
+
+@pytest.mark.parametrize("banner", ["Loaded", "Booting\n", "café\n" * 50_000], ids=len)
+def test_what_python_prints_as_it_starts_is_no_result(
+    expected, eager, tmp_path, monkeypatch, banner
+):
+    (tmp_path / "sitecustomize.py").write_text(f"print({banner!a}, end='', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert_same(eager.predict(PAIRS), expected)
+    assert running(eager)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Forking is usual only there.")
+@pytest.mark.parametrize("library", workers.POOLS)
+@pytest.mark.parametrize("asked", ["", "2"])
+def test_a_pool_s_process_starts_them_only_if_it_is_given_cores(eager, monkeypatch, library, asked):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    monkeypatch.setenv("OMP_NUM_THREADS", asked)
+    context = pytest.importorskip(library).get_context("fork")
+    results = context.Queue()
+
+    def score():
+        eager.predict(PAIRS)
+        results.put(bool(running(eager)))
+
+    child = context.Process(target=score)
+    child.start()
+    assert results.get(timeout=120) == bool(asked)
+    child.join()
+
+
+OPENING = f"""
+import os, sys, threading
 from hf_qamatch import Matcher
 from hf_qamatch.inference import workers
 os.environ["OMP_NUM_THREADS"] = "2"
 workers.WORTH_STARTING = workers.WORTH_SENDING = 1
-print(len(Matcher.from_pretrained().predict({PAIRS!a})), "torch" in sys.modules, flush=True)
+matcher, pairs = Matcher.from_pretrained(), {PAIRS!a}
+"""
+
+
+def printed_by(program):
+    done = subprocess.run([sys.executable, "-c", OPENING + program], capture_output=True, text=True)
+    assert not done.stderr
+    return done.stdout
+
+
+def test_they_run_no_code_of_a_folder_that_was_changed_to(tmp_path):
+    for name in ("random.py", "tokenizers.py"):
+        (tmp_path / name).write_text("open('ran', 'w')")
+    program = f"""
+matcher._text_workers().count = 1
+matcher.predict(pairs)  # The caller's own imports are done.
+matcher._text_workers().count = 2
+os.chdir({str(tmp_path)!a})
+print(len(matcher.predict(pairs)), bool(matcher._text_workers().idle))
+"""
+    assert printed_by(program) == "60 True\n"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_thread_can_score_after_the_main_one_has_ended():
+    program = """
+def score():
+    threading.main_thread().join()
+    print(len(matcher.predict(pairs)))
+threading.Thread(target=score).start()
+"""
+    assert printed_by(program) == "60\n"
+
+
+SCRIPT = f"""{OPENING}
+print(len(matcher.predict(pairs)), "torch" in sys.modules, flush=True)
 input()
 """
 

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -18,11 +18,16 @@ MOST = 32  # Unless more are asked for. Each takes memory of its own.
 _own_cores: ContextVar[int] = ContextVar("own_cores")
 
 
-def usable_cores() -> int:
-    """What OMP_NUM_THREADS asks for at its outermost level, or the cores that we may run on."""
+def asked_cores() -> int:
+    """What OMP_NUM_THREADS asks for at its outermost level, or 0."""
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    if asked.isdecimal() and int(asked) > 0:
-        return int(asked)
+    return int(asked) if asked.isdecimal() else 0
+
+
+def usable_cores() -> int:
+    """Those that are asked for, or else those that we may run on."""
+    if asked := asked_cores():
+        return asked
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     cores = min(cores or 1, MOST)
     try:
@@ -67,8 +72,10 @@ def shared_out(work: Callable[[Item], Result], items: Sequence[Item], cores: int
                 waiting.clear()
                 raise
 
-    count = min(cores, len(items)) - 1
-    helpers = [_threads(cores - 1, os.getpid()).submit(take_turns) for _ in range(count)]
+    helpers = []
+    with suppress(RuntimeError):  # Once the main thread has ended, a pool takes no more work.
+        for _ in range(min(cores, len(items)) - 1):
+            helpers.append(_threads(cores - 1, os.getpid()).submit(take_turns))
     take_turns()
     for helper in helpers:
         if not helper.cancel():

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -389,6 +390,7 @@ class Matcher:
         tokenizer, workers = self.backend_tokenizer, self._workers
         if workers is None or workers.tokenizer is not tokenizer or workers.process != os.getpid():
             workers = self._workers = TextWorkers(tokenizer)
+            weakref.finalize(self, workers.stop)
         return workers
 
     def __getstate__(self) -> dict[str, object]:

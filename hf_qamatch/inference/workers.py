@@ -17,7 +17,7 @@ from typing import TypeVar
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..backends.cores import shared_out, usable_cores
+from ..backends.cores import asked_cores, shared_out, usable_cores
 from ..models.batching import blocks
 from ..models.tokenizing import backend_of
 
@@ -32,7 +32,10 @@ TEXT_COST = 30  # What a text takes beside its characters.
 
 MOST = 16  # Each takes about 70 MB.
 IDLE_SECONDS = 60.0
+POOLS = ("multiprocessing", "multiprocess")  # The second is that of `datasets`.
 PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+PATH = [*map(os.path.abspath, sys.path)]  # It may hold "", and the working directory may change.
+READY = b"The results follow.\n"  # What a worker prints as it starts, such as a banner, is not one.
 
 
 class TextWorkers:
@@ -40,7 +43,7 @@ class TextWorkers:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer, self.process = tokenizer, os.getpid()
-        self.count = min(usable_cores(), MOST) if _can_start_python() else 1
+        self.count = min(usable_cores(), MOST) if _may_start() else 1
         self.read = 0  # characters of large calls, since the last stop
         self.idle: list[subprocess.Popen[bytes]] = []
         self.places = BoundedSemaphore(self.count)
@@ -56,7 +59,11 @@ class TextWorkers:
         return [job_of(slice(None))(self.tokenizer)]
 
     def stop(self) -> None:
+        if self.process != os.getpid():  # A forked process leaves its parent's alone.
+            return
         self.read = 0
+        if self.timer is not None:
+            self.timer.cancel()
         with suppress(IndexError):
             while True:
                 _end(self.idle.pop())
@@ -69,10 +76,14 @@ class TextWorkers:
         try:
             return shared_out(self._run, jobs, self.count)
         finally:
-            if self.timer is not None:
-                self.timer.cancel()
-            self.timer = timer = Timer(IDLE_SECONDS, self.stop)
-            timer.daemon = True
+            self._stop_later()
+
+    def _stop_later(self) -> None:
+        if self.timer is not None:
+            self.timer.cancel()
+        self.timer = timer = Timer(IDLE_SECONDS, self.stop)
+        timer.daemon = True
+        with suppress(RuntimeError):  # Python is ending, and they end with it.
             timer.start()
 
     def _run(self, job: Job[Result]) -> Result:
@@ -85,14 +96,17 @@ class TextWorkers:
             return job(self.tokenizer)
 
     def _in_a_process(self, job: Job[Result]) -> Result:
-        messages: list[object] = [job]
         try:
-            worker = self.idle.pop()
+            worker, is_new = self.idle.pop(), False
         except IndexError:
-            worker, messages = _start(), [self.tokenizer, job]
+            worker, is_new = _start(), True
         assert worker.stdin is not None and worker.stdout is not None
         try:
-            worker.stdin.writelines(map(pickle.dumps, messages))
+            if is_new:
+                if not any(line.endswith(READY) for line in worker.stdout):
+                    raise EOFError
+                worker.stdin.write(pickle.dumps(self.tokenizer))
+            worker.stdin.write(pickle.dumps(job))
             worker.stdin.flush()
             result = pickle.load(worker.stdout)
         except BaseException:
@@ -105,21 +119,31 @@ class TextWorkers:
 def serve() -> None:
     """A worker's life. It ends with the EOFError of a closed pipe."""
     jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout.flush()
+    sys.stdout = sys.stderr
+    results.write(READY)
+    results.flush()
     tokenizer = backend_of(pickle.load(jobs))
     while True:
         pickle.dump(pickle.load(jobs)(tokenizer), results)
         results.flush()
 
 
-def _can_start_python() -> bool:
-    """In a frozen or embedded interpreter, the executable is the application itself."""
-    return Path(sys.executable or "").name.lower().startswith("python")
+def _may_start() -> bool:
+    """In a frozen or embedded interpreter, the executable is the application itself.
+
+    And if each process of a pool took every core, their workers would be the cores squared.
+    """
+    is_python = Path(sys.executable or "").name.lower().startswith("python")
+    pools = filter(None, map(sys.modules.get, POOLS))
+    is_in_a_pool = any(pool.parent_process() for pool in pools)
+    return is_python and (asked_cores() > 0 or not is_in_a_pool)
 
 
 def _start() -> "subprocess.Popen[bytes]":
     one_thread = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
     return subprocess.Popen(
-        [sys.executable, "-c", PROGRAM, *map(str, sys.path)],
+        [sys.executable, "-c", PROGRAM, *PATH],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
