@@ -85,6 +85,8 @@ def share_open(scale: Scale, readings: list[Reading]) -> float:
 def fit(sites: list[Site], solved: list[Reading]) -> Scale:
     """A higher threshold finds more open questions. It is the highest that spares the others."""
     answered = [each for site in sites for each in compress(site.readings, site.has_good)]
+    # Where the asker says that it still fails, it is open at any threshold, and not wrongly.
+    solved, answered = ([r for r in own if not r.is_rejected] for own in (solved, answered))
     scales = [Scale(fit_weights(sites), threshold) for threshold in THRESHOLDS]
     sparing = [
         scale

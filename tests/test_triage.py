@@ -98,6 +98,22 @@ def test_confirmation(scripted, posts, confirmed):
     assert question.status == "answered" or not confirmed
 
 
+@pytest.mark.parametrize(
+    ("posts", "status"),
+    [
+        ([("asker", "follow_up: I tried that, and it did not work.")], "unanswered"),
+        ([("asker", "follow_up: Still crashing."), ("user2", "question: Why?")], "needs_details"),
+        ([("asker", "follow_up: No luck."), ("user2", "answer: Then reinstall.")], "answered"),
+        ([("asker", "follow_up: No luck."), ("asker", "thanks: Now it works.")], "answered"),
+        ([("asker", "follow_up: It is version 5, by the way.")], "answered"),
+        ([("user2", "follow_up: That did not work for me.")], "answered"),
+    ],
+)
+def test_an_answer_that_failed_the_asker_leaves_it_open(scripted, posts, status):
+    (question,) = triaged(scripted, thread("1", "answer: Clear the cache.", *posts))
+    assert question.status == status
+
+
 def test_same_problem_counts_people_other_than_the_asker(scripted):
     authors = ["user1", "user1", "user2", "asker", None, None]
     (question,) = triaged(scripted, thread("1", *((a, "same_problem: +1") for a in authors)))

@@ -34,13 +34,15 @@ class Scale:
     answered_from: float  # the least chance at which a thread is called answered
 
     def chance(self, reading: Reading) -> float:
-        """If the asker says that it works, that is enough to be called answered."""
+        """The asker has the last word: that it works, or still fails, decides the status."""
         cues = cues_of(reading)
         weights = next(each for each in self.weight_sets if each.keys() == cues.keys())
         log_odds = sum(weights[name] * value for name, value in cues.items())
         chance = round(1 / (1 + exp(-log_odds)), 4)
         if chance < self.answered_from and reading.is_confirmed:
             return self.answered_from
+        if chance >= self.answered_from and reading.is_rejected:
+            return round(self.answered_from - 0.01, 4)
         return chance
 
 

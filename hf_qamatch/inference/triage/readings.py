@@ -22,6 +22,12 @@ _DOUBT = re.compile(
     r"\b(?:not|never|nothing|none|neither|if|whether|hope|hopefully|will|would|still|but|however"
     r"|unfortunately|used to)\b|n['’]t\b|['’]ll\b|\?"
 )
+REJECTION_READ = 160  # characters. Further into a post, what fails is often something else.
+_IT_FAILS = re.compile(
+    r"(?<!if )\b(?:it|that|this)\b[^.!?]{0,20}(?:not|n['’]?t) (?:work|help|fix|solve)"
+    r"|^(?:did|does) ?n\S+ (?:work|help)|\bno (?:luck|joy|change|difference)\b"
+    r"|\bstill (?:no|can['’]?t|cannot|won['’]?t|does ?n|get|the same|fail|crash|broken|happen)"
+)
 _SENTENCE = re.compile(r"[^.!?]+[.!?]*")
 
 
@@ -103,6 +109,17 @@ class Reading:
             if _says_it_works(self.thread.replies[place].text):
                 return True
         return False
+
+    @cached_property
+    def is_rejected(self) -> bool:
+        """Whether the asker's last word is that it still fails, and no answer has come since."""
+        last = max(self.askers_posts, default=None)
+        if last is None or self.roles is None or self.roles[last] != "follow_up":
+            return False
+        if "answer" in self.roles[last:]:
+            return False
+        said = plain_text(self.thread.replies[last].text, REJECTION_READ).lower()
+        return _IT_FAILS.search(said) is not None
 
     def _role(self, place: int) -> str | None:
         return self.roles[place] if self.roles else None
