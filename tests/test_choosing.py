@@ -51,6 +51,12 @@ def test_a_change_in_memory_counts_at_once(exported, name):
     assert abs(matcher.predict(PAIRS) - before).max() > 0.05
 
 
+def test_the_torch_objects_name_the_checkpoint_s_folder(exported):
+    matcher = Matcher.from_pretrained(exported)
+    parts = matcher.model, matcher.model.config, matcher.tokenizer
+    assert {part.name_or_path for part in parts} == {str(exported)}
+
+
 def test_weights_saved_over_an_export_are_scored_in_torch(folder):
     changed = in_torch(folder)
     changed.model.classifier.bias.data[0] += 1

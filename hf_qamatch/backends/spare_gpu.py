@@ -51,10 +51,9 @@ class SpareGpu:
         self.model = None
 
     def _start(self) -> None:
-        from .torch_backend import load
+        from .torch_backend import load_snapshot
 
         try:
-            with self.graphs.checkpoint.on_disk() as folder:
-                self.model, _ = load(folder, DEVICE)
+            self.model, _ = load_snapshot(self.graphs.checkpoint, DEVICE)
         except (InputError, OSError) as error:
             self.give_up(error)

@@ -17,7 +17,7 @@ with advising():
 from ..architectures import ARCHITECTURES
 from ..models.errors import InputError
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
-from .checkpoint import blaming, read_config, read_languages
+from .checkpoint import Snapshot, blaming, read_config, read_languages
 from .onnx_backend import OnnxModel
 
 Loaded = tuple[QAMatchPreTrainedModel, PreTrainedTokenizerFast]
@@ -49,12 +49,20 @@ def load(folder: Path, device: str | torch.device = "cpu") -> Loaded:
     return model, tokenizer
 
 
+def load_snapshot(checkpoint: Snapshot, device: str = "cpu") -> Loaded:
+    with checkpoint.on_disk() as scratch:
+        model, tokenizer = load(scratch, device)
+    # Other libraries look there for the checkpoint's files.
+    name = str(checkpoint.folder)
+    model.name_or_path = model.config.name_or_path = tokenizer.name_or_path = name
+    return model, tokenizer
+
+
 def reopened(graphs: OnnxModel) -> Loaded:
     """The model that the graphs were exported from. They give only logits, and cannot be saved."""
     with _reopening:
         if graphs not in _reopened:
-            with graphs.checkpoint.on_disk() as folder:
-                _reopened[graphs] = load(folder)
+            _reopened[graphs] = load_snapshot(graphs.checkpoint)
         return _reopened[graphs]
 
 
