@@ -82,7 +82,13 @@ def test_every_kind_of_missing_value_is_missing(build, missing):
     assert (last.index, last.text.strip(), last.score) == (0, "", 0)
 
 
-@pytest.mark.parametrize("blank", [None, "", " \n", "<p></p>", "&nbsp;"])
+EMPTY_MAIL = [
+    "<html><head><style>p {color: red}</style></head><body></body></html>",
+    '<div dir="ltr"><div class="gmail_signature">Sales team</div></div>',
+]
+
+
+@pytest.mark.parametrize("blank", [None, "", " \n", "<p></p>", "&nbsp;", *EMPTY_MAIL])
 def test_a_blank_question_is_reported(matcher, blank):
     for call in (matcher.rank, lambda question, answers: matcher.predict([(question, *answers)])):
         with pytest.raises(ValueError, match="The question is blank"):

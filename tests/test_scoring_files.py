@@ -39,8 +39,10 @@ def rows_of(*triples):
 
 @pytest.mark.parametrize("flag", ["", "--threads"])
 def test_a_foreign_row_gets_a_reason_and_the_rest_a_score(run, tmp_path, monkeypatch, flag):
-    judged, unreadable = [], Matcher.unreadable
-    monkeypatch.setattr(Matcher, "unreadable", lambda m, qs: judged.extend(qs) or unreadable(m, qs))
+    judged, unreadable = [], Matcher._refusals
+    monkeypatch.setattr(
+        Matcher, "_refusals", lambda m, qs, *rest: judged.extend(qs) or unreadable(m, qs, *rest)
+    )
     monkeypatch.setattr(blocks, "BLOCK_ROWS", 2)
     rows = [(GERMAN, "Hier.", "Good"), (ENGLISH, GOOD, "Good")]
     rows += [(GERMAN, "Dort.", "Bad"), (ENGLISH, "lol", "Bad")]

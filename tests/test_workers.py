@@ -130,8 +130,9 @@ matcher, pairs = Matcher.from_pretrained(), {PAIRS!a}
 """
 
 
-def printed_by(program):
-    done = subprocess.run([sys.executable, "-c", OPENING + program], capture_output=True, text=True)
+def printed_by(program, first=""):
+    command = [sys.executable, "-c", first + OPENING + program]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert not done.stderr
     return done.stdout
 
@@ -148,6 +149,12 @@ print(len(matcher.predict(pairs)), bool(matcher._text_workers().idle))
 """
     assert printed_by(program) == "60 True\n"
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It cannot be deleted there.")
+def test_the_working_directory_may_be_gone(tmp_path):
+    first = f"import os; os.chdir({str(tmp_path)!a}); os.rmdir(os.getcwd())"
+    assert printed_by("print(len(matcher.predict(pairs)))", first) == "60\n"
 
 
 def test_a_thread_can_score_after_the_main_one_has_ended():

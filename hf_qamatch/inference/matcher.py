@@ -261,13 +261,8 @@ class Matcher:
     ) -> list[str | None]:
         """For each question, why the model cannot read it, in plain words; or None if it can."""
         texts = [text_of(each, "A question") for each in _listed(questions, "questions")]
-        settings = self.settings
-        languages = settings.languages if check_language and not self.any_language else ()
         distinct = list(dict.fromkeys(texts))
-        found = self._text_workers().map(
-            lambda block: partial(refusals, distinct[block], languages, settings), distinct
-        )
-        reasons = dict(zip(distinct, chain.from_iterable(found), strict=True))
+        reasons = dict(zip(distinct, self._refusals(distinct, check_language), strict=True))
         return [reasons[text] for text in texts]
 
     def check_question(self, question: str, check_language: bool = True) -> None:
@@ -371,13 +366,22 @@ class Matcher:
             return verdicts_of(self._for_small_calls, batch)
         return verdicts_of(self.backend, batch)
 
+    def _refusals(self, questions: list[str], check_language: bool = True) -> list[str | None]:
+        """`unreadable`, for texts that have been checked."""
+        settings = self.settings
+        languages = settings.languages if check_language and not self.any_language else ()
+        found = self._text_workers().map(
+            lambda block: partial(refusals, questions[block], languages, settings), questions
+        )
+        return [*chain.from_iterable(found)]
+
     def _readable_rows(self, texts: list[str], questions: Ints) -> Ints | None:
         """The rows whose question can be read, or None for all. The others are reported."""
         distinct = list(dict.fromkeys(questions.tolist()))
-        reasons = self.unreadable([texts[index] for index in distinct])
-        refused = {index: why for index, why in zip(distinct, reasons, strict=True) if why}
-        if not refused:
+        reasons = self._refusals([texts[index] for index in distinct])
+        if not any(reasons):
             return None
+        refused = {index: why for index, why in zip(distinct, reasons, strict=True) if why}
         first = next(iter(refused.values()))
         if len(distinct) == 1:
             raise InputError(first)

@@ -11,7 +11,9 @@ from ..models.tokenizing import cleaned, tokenize
 from .language import foreign_language, refusal
 
 BLANK = "The question is blank."
-PLAIN_START = re.compile(r"(?:\s|<[^<>]*+>)*+\w")  # A text that starts so surely has a word.
+# Tags whose content cleaning may leave out.
+_HIDING = r"!|head|style|script|svg|aside|(?:div|pre) [^<>]*?(?:class|id)="
+PLAIN_START = re.compile(rf"(?:\s|<(?!{_HIDING})[^<>]*+>)*+\w")  # A text that starts so has a word.
 
 
 def refusals(

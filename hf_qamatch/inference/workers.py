@@ -34,8 +34,19 @@ MOST = 16  # Each takes about 70 MB.
 IDLE_SECONDS = 60.0
 POOLS = ("multiprocessing", "multiprocess")  # The second is that of `datasets`.
 PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-PATH = [*map(os.path.abspath, sys.path)]  # It may hold "", and the working directory may change.
 READY = b"The results follow.\n"  # What a worker prints as it starts, such as a banner, is not one.
+
+
+def _import_path() -> list[str]:
+    """Python's own, in full: it may hold "", and the working directory may change."""
+    folders = []
+    for entry in sys.path:
+        with suppress(OSError):  # The working directory has been deleted.
+            folders.append(str(Path(str(entry)).absolute()))
+    return folders
+
+
+PATH = _import_path()
 
 
 class TextWorkers:
