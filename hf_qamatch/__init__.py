@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from ._lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from .inference.matcher import Matcher, RankedAnswer, UnreadableWarning
+    from .inference.matcher import Matcher, RankedAnswer
+    from .inference.refusing import UnreadableWarning
     from .inference.triage import Triage, TriagedQuestion, triage
     from .models.configuration_bgmn import BGMNConfig
     from .models.configuration_omm import OMMConfig
@@ -30,7 +31,8 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
-        ".inference.matcher": ["Matcher", "RankedAnswer", "UnreadableWarning"],
+        ".inference.matcher": ["Matcher", "RankedAnswer"],
+        ".inference.refusing": ["UnreadableWarning"],
         ".inference.triage": ["Triage", "TriagedQuestion", "triage"],
         ".models.configuration_bgmn": ["BGMNConfig"],
         ".models.configuration_omm": ["OMMConfig"],

@@ -1,5 +1,6 @@
 """What the default `Matcher` scores on. Whichever it picks, the result is today's model's."""
 
+import copy
 import json
 import shutil
 
@@ -49,6 +50,16 @@ def test_a_change_in_memory_counts_at_once(exported, name):
         getattr(each, name).classifier.bias.data[0] += 1
     assert_same(matcher.predict(PAIRS), expected.predict(PAIRS))
     assert abs(matcher.predict(PAIRS) - before).max() > 0.05
+
+
+def test_a_shallow_copy_shares_the_weights_until_it_is_given_others(exported):
+    matcher = Matcher.from_pretrained(exported)
+    other = copy.copy(matcher)
+    other.model.classifier.bias.data[0] += 1
+    changed = other.predict(PAIRS)
+    other.model = in_torch(exported).model
+    assert_same(matcher.predict(PAIRS), changed)
+    assert_same(other.predict(PAIRS), in_torch(exported).predict(PAIRS))
 
 
 def test_the_torch_objects_name_the_checkpoint_s_folder(exported):

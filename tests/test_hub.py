@@ -215,7 +215,7 @@ def test_a_format_1_checkpoint_is_pushed_without_its_words(hub):
     [
         ("", "org/closed", "If it is private, log in"),
         ("stranger", "org/closed", "If it is private, log in"),
-        ("expired", "org/closed", "Your token may not read"),
+        ("expired", "org/closed", "There is no folder org/closed, and your token may not read"),
         ("", "org/gated", "is gated. Ask for access"),
         ("stranger", "org/gated", "is gated. Ask for access"),
         ("read-only", "org/closed --revision absent", "no revision 'absent'"),

@@ -127,8 +127,9 @@ def _advice(name: str, revision: str | None, error: Exception) -> str | None:
     if isinstance(reason, errors.HfHubHTTPError):
         status = reason.response.status_code
         if status in (401, 403):
-            return f"Your token may not read {name} ({status}). With one that may, {LOG_IN}."
-        return f"The Hub could not give {name} ({status}). Try again later."
+            refused = f"your token may not read it on the Hub ({status})"
+            return f"There is no folder {name}, and {refused}. With one that may, {LOG_IN}."
+        return f"There is no folder {name}, and the Hub could not give it ({status}). Try later."
     if constants.HF_HUB_OFFLINE:
         return f"{neither} a model in the cache. To fetch it, unset HF_HUB_OFFLINE."
     if isinstance(error, errors.LocalEntryNotFoundError | TransportError):

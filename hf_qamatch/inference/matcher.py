@@ -3,34 +3,33 @@
 import os
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from ..backends.checkpoint import locate
-from ..backends.choice import AnyBackend, check_choice, graphs_if_current, open_backend
-from ..backends.onnx_backend import OnnxModel
-from ..backends.spare_gpu import SpareGpu
-from ..labels import identifier
-from ..models.batching import Ints, PairBatch
+from ..backends.choice import AnyBackend, check_choice
+from ..backends.runner import Runner
+from ..models.batching import Ints
 from ..models.encoding import assemble, distinct_texts, read, replies_in, text_of
 from ..models.errors import InputError
 from ..models.missing import is_missing
-from ..models.planning import Floats, blank_texts, verdicts_of
+from ..models.planning import Floats, blank_texts
 from ..models.probabilities import Verdicts
 from ..models.settings import Settings
 from ..models.threads import Threads
 from ..models.tokenizing import AnyTokenizer, backend_of, joined
 from ..models.words import Tokens
+from .arguments import identifiers, listed
 from .pieces import Piece, one_ahead
-from .refusing import refusals
+from .refusing import UnreadableWarning, refusals
 from .workers import TextWorkers
 
 if TYPE_CHECKING:
@@ -40,25 +39,6 @@ if TYPE_CHECKING:
     from ..explain.explanation import Explanation
     from ..explain.sentences import Sentence
     from ..models.modeling_qamatch import QAMatchPreTrainedModel
-
-Item = TypeVar("Item")
-InTorch = tuple["QAMatchPreTrainedModel", "PreTrainedTokenizerFast"]
-WORTH_A_DEVICE = 4096  # Tokens. The CPU scores fewer in the time that a GPU's launches take.
-
-
-class UnreadableWarning(UserWarning):
-    """Some pairs got no score, because the model cannot read their questions."""
-
-    def __init__(self, count: int, reason: str) -> None:
-        super().__init__(count, reason)
-        self.count, self.reason = count, reason
-
-    def __str__(self) -> str:
-        subject = "1 pair has" if self.count == 1 else f"{self.count:,} pairs have"
-        return f"{subject} no score. {'' if self.count == 1 else 'For the first: '}{self.reason}"
-
-
-warnings.filterwarnings("always", category=UnreadableWarning, append=True)
 
 
 @dataclass(frozen=True)
@@ -76,12 +56,9 @@ class Matcher:
     def __init__(self, model: AnyBackend, tokenizer: AnyTokenizer) -> None:
         if len(model.settings.labels) < 2:
             raise InputError("Matcher needs a classifier with at least two labels.")
-        self.backend, self._tokenizer = model, tokenizer
+        self._runner = Runner(model, tokenizer)
         self.any_language = False  # If set, only blank questions are refused.
-        self._is_auto = False
         self._workers: TextWorkers | None = None
-        self._for_small_calls: OnnxModel | None = None
-        self._spare_gpu: SpareGpu | None = None
 
     @classmethod
     def from_pretrained(
@@ -96,31 +73,31 @@ class Matcher:
 
         With no `device`, it scores on the CPU, unless there is enough work to pay for a GPU.
         """
-        is_free, device = device is None and backend == "auto", "cpu" if device is None else device
-        check_choice(backend, device)
-        folder = locate(name, revision)
-        matcher = cls(*open_backend(folder, backend, device))
-        if backend == "auto" and str(device) != "cpu":
-            matcher._for_small_calls = graphs_if_current(folder)
-        if is_free and isinstance(matcher.backend, OnnxModel):
-            matcher._spare_gpu = SpareGpu.beside(matcher.backend)
-        matcher._is_auto = backend == "auto"
+        check_choice(backend, "cpu" if device is None else device)
+        runner = Runner.open(locate(name, revision), backend, device)
+        matcher = cls(runner.backend, runner.tokenizer)
+        matcher._runner = runner
         return matcher
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
         """Write a checkpoint that loads without this package. Column 1 is the positive label."""
         from ..backends.torch_backend import save
 
-        save(*self._in_torch(), Path(folder))
+        save(*self._runner.in_torch(), Path(folder))
+
+    @property
+    def backend(self) -> AnyBackend:
+        """What scores. Unlike `model`, it never moves scoring to torch."""
+        return self._runner.backend
 
     @property
     def settings(self) -> Settings:
-        return self.backend.settings
+        return self._runner.backend.settings
 
     @property
     def backend_tokenizer(self) -> Tokenizer:
         """The tokenizer that scoring uses. Unlike `tokenizer`, it never needs transformers."""
-        return backend_of(self._tokenizer)
+        return backend_of(self._runner.tokenizer)
 
     @property
     def labels(self) -> list[str]:
@@ -165,20 +142,20 @@ class Matcher:
         check_language: bool = True,
     ) -> Verdicts:
         """As `predict`, with each reply's role beside its probabilities."""
-        texts, indices = distinct_texts(_listed(pairs, "pairs", dimensions=2))
+        texts, indices = distinct_texts(listed(pairs, "pairs", dimensions=2))
         count = len(indices)
         columns = []
         if threads is not None:
             self.check_threads()
             named = {"threads": threads, "askers": askers, "authors": authors}
-            columns = [_identifiers(values, name, count) for name, values in named.items()]
+            columns = [identifiers(values, name, count) for name, values in named.items()]
         elif askers is not None or authors is not None:
             raise InputError("askers and authors count only within threads: pass threads too.")
 
         rows = self._readable_rows(texts, indices[:, 0]) if check_language else None
         whole = Piece(texts, indices, columns)
         parts = [] if rows is None else [rows]
-        if self._is_on_a_device():
+        if self._runner.is_on_a_device:
             parts = whole.cut(np.arange(count) if rows is None else rows)
         if rows is None and len(parts) < 2:
             return self._score(whole, self._read(whole))
@@ -204,7 +181,7 @@ class Matcher:
         """
         self.check_ranking()
         question = text_of(question, "The question")
-        texts = _listed(answers, "answers")
+        texts = listed(answers, "answers")
         if top_k is not None and (not isinstance(top_k, int | np.integer) or top_k < 0):
             raise InputError(f"top_k must be None or a whole number from 0, not {top_k!r}.")
         if authors is None and not is_missing(asker):
@@ -240,7 +217,7 @@ class Matcher:
 
         from ..explain.making import explain
 
-        torch_model = self._in_torch()[0] if find_spec("torch") else None
+        torch_model = self._runner.in_torch()[0] if find_spec("torch") else None
         return explain(self.backend, self.backend_tokenizer, torch_model, question, answer)
 
     def best_sentences(self, pairs: Iterable[Sequence[str | None]]) -> "list[Sentence | None]":
@@ -249,18 +226,18 @@ class Matcher:
         It is None if the answer has no words. The questions' language is not checked.
         """
         self.check_ranking()
-        texts, indices = distinct_texts(_listed(pairs, "pairs", dimensions=2))
+        texts, indices = distinct_texts(listed(pairs, "pairs", dimensions=2))
 
         from ..explain.sentences import best_sentences
 
-        listed = [(texts[question], texts[answer]) for question, answer in indices.tolist()]
-        return best_sentences(self.backend, self.backend_tokenizer, listed)
+        checked = [(texts[question], texts[answer]) for question, answer in indices.tolist()]
+        return best_sentences(self.backend, self.backend_tokenizer, checked)
 
     def unreadable(
         self, questions: Iterable[str | None], check_language: bool = True
     ) -> list[str | None]:
         """For each question, why the model cannot read it, in plain words; or None if it can."""
-        texts = [text_of(each, "A question") for each in _listed(questions, "questions")]
+        texts = [text_of(each, "A question") for each in listed(questions, "questions")]
         distinct = list(dict.fromkeys(texts))
         reasons = dict(zip(distinct, self._refusals(distinct, check_language), strict=True))
         return [reasons[text] for text in texts]
@@ -288,53 +265,30 @@ class Matcher:
     @property
     def model(self) -> AnyBackend:
         """The torch model; or the graphs, if `backend="onnx"` asked for them."""
-        self._hand_over()
-        return self.backend
+        return self._runner.handed_over().backend
 
     @model.setter
     def model(self, model: AnyBackend) -> None:
-        self._hand_over()
-        self.backend = model
+        self._runner = Runner(model, self.tokenizer)
 
     @property
     def tokenizer(self) -> AnyTokenizer:
         """The tokenizer that goes with `model`."""
-        self._hand_over()
-        return self._tokenizer
+        return self._runner.handed_over().tokenizer
 
     @tokenizer.setter
     def tokenizer(self, tokenizer: AnyTokenizer) -> None:
-        self._hand_over()
-        self._tokenizer = tokenizer
+        self._runner = Runner(self.model, tokenizer)
 
     @property
     def torch_model(self) -> "QAMatchPreTrainedModel":
         """The model in torch, on any backend."""
-        self._hand_over()
-        return self._in_torch()[0]
+        return self._runner.handed_over().in_torch()[0]
 
     @property
     def torch_tokenizer(self) -> "PreTrainedTokenizerFast":
         """The transformers tokenizer that goes with `torch_model`."""
-        self._hand_over()
-        return self._in_torch()[1]
-
-    def _hand_over(self) -> None:
-        """Whoever holds the torch objects may change them, so from then on they score."""
-        if self._is_auto:
-            self.backend, self._tokenizer = self._in_torch()
-            self._is_auto, self._for_small_calls, self._spare_gpu = False, None, None
-
-    def _in_torch(self) -> InTorch:
-        backend = self.backend
-        if not isinstance(backend, OnnxModel):
-            return cast(InTorch, (backend, self._tokenizer))
-        from ..backends.torch_backend import reopened
-
-        return reopened(backend)
-
-    def _is_on_a_device(self) -> bool:
-        return str(getattr(self.backend, "device", "cpu")) != "cpu"
+        return self._runner.handed_over().in_torch()[1]
 
     def _read(self, piece: Piece) -> Tokens:
         texts, settings = piece.texts, self.settings
@@ -352,19 +306,7 @@ class Matcher:
             is_blank = blank_texts(batch.tokens, batch.lengths, settings)[pairs[:, 1]]
             ids = [None if blank else key for key, blank in zip(columns[0], is_blank, strict=True)]
             batch = replace(batch, threads=Threads.of(ids, *columns[1:]))
-        return self._verdicts(batch)
-
-    def _verdicts(self, batch: PairBatch) -> Verdicts:
-        """On whatever is fastest for a batch of this size."""
-        gpu = self._spare_gpu
-        if gpu is not None and (model := gpu.model_for(len(batch.tokens))) is not None:
-            try:
-                return verdicts_of(model, batch)
-            except RuntimeError as error:  # Another program may have taken its memory.
-                gpu.give_up(error)
-        if self._for_small_calls is not None and len(batch.tokens) < WORTH_A_DEVICE:
-            return verdicts_of(self._for_small_calls, batch)
-        return verdicts_of(self.backend, batch)
+        return self._runner.verdicts(batch)
 
     def _refusals(self, questions: list[str], check_language: bool = True) -> list[str | None]:
         """`unreadable`, for texts that have been checked."""
@@ -398,26 +340,4 @@ class Matcher:
         return workers
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_workers": None, "_spare_gpu": None}
-
-
-def _listed(values: Iterable[Item], name: str, dimensions: int = 1) -> list[Item]:
-    """Looping over a table gives its columns or their names, and those must never be scored."""
-    kind = type(values).__name__
-    if hasattr(values, "columns") or hasattr(values, "column_names"):
-        example = "zip(table['question'], table['answer'])" if dimensions == 2 else "one column"
-        raise TypeError(f"{name} must be a list, not a whole {kind}. Pass {example}.")
-    is_too_deep = getattr(values, "ndim", 1) > dimensions
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) or is_too_deep:
-        raise TypeError(f"{name} must be a list, not {kind}.")
-    as_python = getattr(values, "to_pylist", None)  # Arrow's own items are not Python's.
-    return as_python() if as_python else list(values)
-
-
-def _identifiers(values: Iterable[object] | None, name: str, count: int) -> list[str | None]:
-    if values is None:
-        return [None] * count
-    found = [None if is_missing(value) else identifier(value) for value in _listed(values, name)]
-    if len(found) != count:
-        raise InputError(f"There are {len(found)} {name} for {count} answers.")
-    return found
+        return vars(self) | {"_workers": None}

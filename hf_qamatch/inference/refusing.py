@@ -1,6 +1,7 @@
 """Which questions get no score."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 from tokenizers import Tokenizer
@@ -14,6 +15,21 @@ BLANK = "The question is blank."
 # Tags whose content cleaning may leave out.
 _HIDING = r"!|head|style|script|svg|aside|(?:div|pre) [^<>]*?(?:class|id)="
 PLAIN_START = re.compile(rf"(?:\s|<(?!{_HIDING})[^<>]*+>)*+\w")  # A text that starts so has a word.
+
+
+class UnreadableWarning(UserWarning):
+    """Some pairs got no score, because the model cannot read their questions."""
+
+    def __init__(self, count: int, reason: str) -> None:
+        super().__init__(count, reason)
+        self.count, self.reason = count, reason
+
+    def __str__(self) -> str:
+        subject = "1 pair has" if self.count == 1 else f"{self.count:,} pairs have"
+        return f"{subject} no score. {'' if self.count == 1 else 'For the first: '}{self.reason}"
+
+
+warnings.filterwarnings("always", category=UnreadableWarning, append=True)
 
 
 def refusals(
