@@ -40,15 +40,15 @@ def push_model(folder: str | Path, repo: str, public: bool = False, *, anyway: b
         _check_useful(source)
     repo = check_destination(repo, public)
     matcher = Matcher.from_pretrained(source, backend="torch")
+    from ..backends.export import EXPORTABLE, export
+
     with tempfile.TemporaryDirectory() as name:
         staged = Path(name)
         # Saved afresh, it holds nothing else that lay in the folder, and only our own code.
         matcher.save_pretrained(staged)
         card = _card_in(source) or model_card(matcher.torch_model.config)
         (staged / "README.md").write_text(with_repo_id(card, repo), "utf-8")
-        if (source / GRAPH_FILES["pairs"]).is_file():
-            from ..backends.export import export
-
+        if matcher.torch_model.config.model_type in EXPORTABLE:
             export(staged)
         return _upload(staged, repo, "model", public)
 
