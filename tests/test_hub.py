@@ -89,7 +89,7 @@ def test_the_round_trip(hub, tmp_path, encoder):
 def test_a_public_repository_needs_the_flag(hub, build, tmp_path, capsys):
     build("bgmn").save_pretrained("model")
     write_csv(tmp_path / "a.csv", learnable_rows())
-    hub.repos["org/open"] = {"private": False, "files": {"onnx/pairs.onnx": b"stale"}}
+    hub.repos["org/open"] = {"private": False, "files": {"onnx/threads.onnx": b"stale"}}
     assert main(["push", "model", "org/open"]) == 1
     assert main(["train", "a.csv", "--output", "new", "--push-to-hub", "org/open"]) == 1
     assert capsys.readouterr().err.count("org/open is public") == 2
@@ -97,7 +97,8 @@ def test_a_public_repository_needs_the_flag(hub, build, tmp_path, capsys):
     for name in ("org/open", "org/new"):
         assert main(["push", "model", name, "--public"]) == 0
         assert not hub.repos[name]["private"] and "config.json" in hub.repos[name]["files"]
-    assert "onnx/pairs.onnx" not in hub.repos["org/open"]["files"]
+    graphs = [name for name in hub.repos["org/open"]["files"] if name.startswith("onnx/")]
+    assert graphs == ["onnx/pairs.onnx"]
 
 
 def test_a_corpus_is_pushed_as_parquet(hub):
@@ -238,14 +239,15 @@ def test_a_revision_is_fetched_and_then_needs_no_hub(hub, refusal, build, monkey
     repo["tags"] = {"v1": dict(repo["files"])}
     assert main(["push", "newer", "org/two"]) == 0
 
-    def ranked(*options):
+    def score(*options):
         assert main(["rank", "visa", "try", "--json", "--model", *options]) == 0
-        return capsys.readouterr().out
+        return json.loads(capsys.readouterr().out)[0]["score"]
 
-    assert ranked("org/two", "--revision", "v1") == ranked("model")
-    assert ranked("org/two") == ranked("newer") != ranked("model")
+    assert_same(score("org/two", "--revision", "v1"), score("model"))
+    assert_same(score("org/two"), score("newer"))
+    assert abs(score("newer") - score("model")) > 1e-4
     assert main(["export", "--model", "org/two", "--revision", "v1", "--output", "copy"]) == 0
-    assert_same(*(json.loads(ranked(name))[0]["score"] for name in ("copy", "model")))
+    assert_same(score("copy"), score("model"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    assert ranked("org/two", "--revision", "v1") == ranked("model")
+    assert_same(score("org/two", "--revision", "v1"), score("model"))
     assert "unset HF_HUB_OFFLINE" in refusal("rank visa try --model org/never-fetched")
