@@ -140,6 +140,17 @@ def triage_table() -> str:
     return markdown_table(["In percent", "With authors", "Without"], rows)
 
 
+def exports_table() -> str:
+    runs = json.loads((ROOT / "benchmarks/results/exports.json").read_text("utf-8"))
+    titles = {"stackexchange": "Stack Exchange dump", "mbox": "mbox"}
+    columns = {"mb": "MB", "threads": "Threads", "seconds": "Seconds", "peak_mb": "Peak memory, MB"}
+    rows = [
+        [titles[name.partition(",")[0]], *(f"{run[key]:,.0f}" for key in columns)]
+        for name, run in runs.items()
+    ]
+    return markdown_table(["To a report, on two cores", *columns.values()], rows)
+
+
 def documents() -> dict[Path, str]:
     baselines = {"tfidf": "TF-IDF + logistic regression", "overlap": "IDF-weighted word overlap"}
     wikiqa = {
@@ -159,7 +170,7 @@ def documents() -> dict[Path, str]:
     tables = {
         ROOT / "docs/accuracy.md": accuracy | general,
         ROOT / "docs/labelling.md": {"label order": label_order_table()},
-        ROOT / "docs/triage.md": {"triage": triage_table()},
+        ROOT / "docs/triage.md": {"triage": triage_table(), "exports": exports_table()},
         ROOT / "docs/speed.md": speed_tables(),
         ROOT / "model_cards/bgmn-general.md": general,
     }
