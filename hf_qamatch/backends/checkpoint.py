@@ -17,7 +17,7 @@ from ..vocabulary.identification import languages_of_words
 BUNDLED = Path(__file__).parents[1] / "pretrained" / "bgmn-general"
 FILES = ["config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json"]
 GRAPH_FILES = {name: f"onnx/{name}.onnx" for name in ("pairs", "threads")}
-TRAINING = "training.json"
+SUMMARY = "training.json"  # of the run that made it
 LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 
@@ -66,10 +66,10 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 def merged_positives(folder: Path) -> list[str]:
     """The labels that training merged into the positive one, if it was given several."""
-    if not (folder / TRAINING).is_file():
+    if not (folder / SUMMARY).is_file():
         return []
     with blaming(folder):
-        named = json.loads((folder / TRAINING).read_bytes()).get("recipe", {}).get("positive_label")
+        named = json.loads((folder / SUMMARY).read_bytes()).get("recipe", {}).get("positive_label")
     return named if isinstance(named, list) else []
 
 
@@ -99,7 +99,7 @@ def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub.errors import HFValidationError
 
     try:
-        wanted = [*FILES, *GRAPH_FILES.values(), TRAINING]
+        wanted = [*FILES, *GRAPH_FILES.values(), SUMMARY]
         return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except (OSError, HFValidationError, TransportError) as error:
         advice = _advice(name, revision, error)

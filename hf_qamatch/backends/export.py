@@ -20,7 +20,7 @@ from ..models.integrity import CHECKSUM, checksum
 from ..models.modeling_qamatch import QAMatchPreTrainedModel
 from ..models.planning import plan_of
 from ..models.threads import CUES
-from .checkpoint import GRAPH_FILES, Snapshot
+from .checkpoint import GRAPH_FILES, SUMMARY, Snapshot
 from .onnx_backend import CHUNK_TOKENS, DIGITS, fingerprint
 from .recurrence import OPSET
 from .torch_backend import load, save
@@ -73,7 +73,7 @@ def export_copy(source: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory(".partial", f".{folder.name}.", folder.parent) as scratch:
         staged = Path(scratch) / "checkpoint"
         save(*load(source), staged)
-        for name in ("README.md", "training.json"):
+        for name in ("README.md", SUMMARY):
             if (source / name).is_file():
                 shutil.copyfile(source / name, staged / name)
         export(staged)

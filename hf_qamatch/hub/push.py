@@ -8,7 +8,7 @@ from huggingface_hub import HfApi
 from pydantic import BaseModel, ValidationError
 
 from .. import models
-from ..backends.checkpoint import GRAPH_FILES, locate
+from ..backends.checkpoint import GRAPH_FILES, SUMMARY, locate
 from ..inference.matcher import Matcher
 from ..models.errors import InputError
 from .card import model_card, with_repo_id
@@ -70,7 +70,7 @@ class _Verdict(BaseModel):
 
 
 def _check_useful(folder: Path) -> None:
-    path = folder / "training.json"
+    path = folder / SUMMARY
     if not path.is_file():
         return
     try:

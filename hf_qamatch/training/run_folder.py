@@ -10,12 +10,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import JsonValue
 
-from ..backends.checkpoint import FILES
+from ..backends.checkpoint import FILES, SUMMARY
 from ..models.errors import InputError
 from .prepare.stage import Prepared
 
-SUMMARY = "training.json"  # It is written last, so it marks a finished run.
-STATE = "qamatch_state.pt"  # Likewise for each of Trainer's checkpoints.
+# It is written last in each of Trainer's checkpoints, as SUMMARY is in a run, to mark it finished.
+STATE = "qamatch_state.pt"
 PROBE_MEGABYTES = 512  # A teacher's weights take about this much.
 
 

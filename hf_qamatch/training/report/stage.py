@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...backends.checkpoint import SUMMARY
 from ...backends.export import EXPORTABLE, export
 from ...evaluation.report import Predictions, report
 from ...evaluation.significance import intervals
@@ -15,7 +16,7 @@ from ..fit.judging import Judge
 from ..fit.stage import MODEL, PROBABILITIES, RECORD, Fit
 from ..prepare.stage import Prepared
 from ..recipe import Recipe
-from ..run_folder import SUMMARY, RunFolder
+from ..run_folder import RunFolder
 from ..summary import RESAMPLES, Interval, Summary, Threshold
 from ..teach.stage import Teaching
 from .baselines import logistic, majority, tfidf_features
