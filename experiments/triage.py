@@ -87,7 +87,8 @@ def fit(sites: list[Site], solved: list[Reading]) -> Scale:
     answered = [each for site in sites for each in compress(site.readings, site.has_good)]
     # Where the asker says that it still fails, it is open at any threshold, and not wrongly.
     solved, answered = ([r for r in own if not r.is_rejected] for own in (solved, answered))
-    scales = [Scale(fit_weights(sites), threshold) for threshold in THRESHOLDS]
+    weight_sets = fit_weights(sites)
+    scales = [Scale(weight_sets, threshold) for threshold in THRESHOLDS]
     sparing = [
         scale
         for scale in scales
